@@ -5,13 +5,14 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from sitegen import limits
 from sitegen.advice import summarise
-from sitegen.config import Config, find_config, localise, read_config
+from sitegen.config import Config, find_config, read_config
 from sitegen.errors import SitegenError
 from sitegen.facts import read_facts
 from sitegen.importers import gather
@@ -21,7 +22,6 @@ from sitegen.report import Report, make_report
 from sitegen.results.read import read_results
 from sitegen.results.remarks import unsaved_answers
 from sitegen.results.table import Results
-from sitegen.sitefile import SiteFile
 
 PathLike = str | os.PathLike[str]
 
@@ -71,7 +71,7 @@ def build(
     progress: Progress = silent,
 ) -> Built:
     """Write the site to `out`, or leave `out` as it was. With `strict`, a warning is an error."""
-    from sitegen.publish import check_destination, publish
+    from sitegen.publish import check_destination, publishing
     from sitegen.render.files import site_files
     from sitegen.render.messages import Messages
     from sitegen.render.site import Site
@@ -83,8 +83,7 @@ def build(
         raise SitegenError("these results were loaded with their settings.", fix="Give config to load.")
     settings = loaded.config if loaded else _settings(given, config)
     settings = dataclasses.replace(settings, language=language or settings.language)
-    prose = (localise(text, settings.language) for text in (settings.introduction, settings.limitations))
-    theme = Theme(_theme_homes(given, settings), "\n".join(prose))
+    theme = Theme(settings, [one for one in given if isinstance(one, Path)])
     messages = Messages(settings.language, theme.template_folders)
     check_destination(Path(out))
 
@@ -97,23 +96,11 @@ def build(
     site = Site(report, results, theme, messages, progress)
     site.notices[:0] = [*results.notices, *summarise(report, results), *messages.notices]
     _refuse_warnings(site.notices, strict)
-
-    def files() -> Iterator[SiteFile]:
-        size = 0
-        for file in site_files(site):
-            size += file.size
-            yield file
-        site.notices.extend(limits.hosting_warnings(size))
+    with publishing(Path(out)) as draft, closing(site_files(site, draft.scratch)) as files:
+        sizes = draft.write(files)
+        site.notices.extend(limits.hosting_warnings(sum(sizes.values())))
         _refuse_warnings(site.notices, strict)
-
-    published = publish(files(), Path(out))
-    return Built(Path(out), report, tuple(site.notices), published.sizes)
-
-
-def _theme_homes(inputs: Sequence[object], config: Config) -> list[Path]:
-    """Where an author's templates/ and assets/ may be: beside the settings, beside the results, or here."""
-    beside = [Path(os.path.normpath(one / "..")) for one in inputs if isinstance(one, Path)]
-    return [*([config.file.parent] if config.file else []), *beside[:1], Path()]
+    return Built(Path(out), report, tuple(site.notices), sizes)
 
 
 def _refuse_warnings(notices: Sequence[Notice], strict: bool) -> None:

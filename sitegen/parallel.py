@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ Outcome = TypeVar("Outcome")
 _WORKERS = 2
 
 
-def ahead(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+def ahead(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Generator[Outcome, None, None]:
     """`map`, in order, with the next outcomes already under way."""
     with ThreadPoolExecutor(_WORKERS) as pool:
         running: deque[Future[Outcome]] = deque()

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from sitegen import limits
+from sitegen.analysis.arrays import Flags, flags_of
 from sitegen.analysis.boards import BoardBuilder, Choice
 from sitegen.analysis.cautions import Cautions, find_cautions
 from sitegen.analysis.ceiling import Ceiling, analyse_ceiling
@@ -15,7 +16,7 @@ from sitegen.analysis.failures import Failure, Failures, find_failures
 from sitegen.analysis.habits import Habits, find_habits
 from sitegen.analysis.health import Health, check_health
 from sitegen.analysis.horizons import Horizon, Tally, find_horizons, tally_failures
-from sitegen.analysis.keys import SuspectKey, find_suspect_keys, key_flags
+from sitegen.analysis.keys import SuspectKey, find_suspect_keys
 from sitegen.analysis.leaderboard import Leaderboard
 from sitegen.analysis.leniency import Leniency, compare_gradings
 from sitegen.analysis.outcomes import Outcomes, tally
@@ -57,6 +58,7 @@ class Report:
     levels: Levels | None
     leniency: Leniency | None
     suspect_keys: tuple[SuspectKey, ...]
+    has_suspect_key: Flags  # by item
     cautions: Cautions
     health: Health
     habits: Habits
@@ -101,7 +103,7 @@ def make_report(results: Results, facts: Facts, progress: Progress = silent) -> 
 
     builder = BoardBuilder(models, strict, find_field(outcomes, config.min_coverage), config)
     suspect_keys = find_suspect_keys(results, outcomes, facts, builder.best_first())
-    doubted = key_flags(suspect_keys, results.items.height)
+    doubted = flags_of([key.item for key in suspect_keys], results.items.height)
     failures = find_failures(results, outcomes, facts, doubted)
     families, levels = count_families(failures, outcomes), count_levels(failures, outcomes)
     boards = builder.build(lenient, doubted, families.of_item, progress)
@@ -133,6 +135,7 @@ def make_report(results: Results, facts: Facts, progress: Progress = silent) -> 
         if boards.lenient
         else None,
         suspect_keys=suspect_keys,
+        has_suspect_key=doubted,
         cautions=find_cautions(results, outcomes, facts, failures),
         health=check_health(results, outcomes, board, boards.drawn),
         habits=find_habits(results, outcomes, facts),

@@ -7,7 +7,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class SiteFile:
     path: str  # relative to the site, with forward slashes
-    content: bytes | Path  # a Path is copied before the next file is asked for
+    content: bytes | Path  # a Path in the build's scratch folder is moved, and any other is copied
 
     @property
     def size(self) -> int:

@@ -14,9 +14,10 @@ from pathlib import Path
 import pytest
 
 from sitegen.errors import SitegenError
-from sitegen.publish import check_destination, publish, swap
+from sitegen.publish import check_destination, swap
 from sitegen.sitefile import SiteFile
 from tests.support.cli import ROOT, files_of
+from tests.support.publish import publish
 
 MANIFEST = ".sitegen-manifest.json"
 # Between the two, a page goes, a page comes, and a file and a folder each become the other.
@@ -69,7 +70,7 @@ def either_system(request, monkeypatch):
 
 def test_a_new_site_replaces_the_old_and_keeps_what_is_the_authors(out, either_system):
     identities = [out.stat().st_ino, (out / ".git").stat().st_ino]
-    assert publish(site(NEW), out).sizes == {path: len(text) for path, text in NEW.items()}
+    assert publish(site(NEW), out) == {path: len(text) for path, text in NEW.items()}
     assert read(out) == NEW | KEPT
     assert [out.stat().st_ino, (out / ".git").stat().st_ino] == identities
     assert_tidy(out)
@@ -214,7 +215,7 @@ def test_a_web_server_can_read_the_site(tmp_path):
         os.umask(before)
     modes = [stat.S_IMODE((tmp_path / path).stat().st_mode) for path in ("site", "site/a", "site/a/copy")]
     assert modes == [0o755, 0o755, 0o644]
-    assert (read(tmp_path / "site"), published.sizes) == ({"a/copy": "copied"}, {"a/copy": 6})
+    assert (read(tmp_path / "site"), published) == ({"a/copy": "copied"}, {"a/copy": 6})
 
 
 def test_builds_at_once_take_turns(tmp_path, either_system):

@@ -1,12 +1,12 @@
 """What in the data weakens a figure."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import share
+from sitegen.analysis.arrays import Flags, share
 from sitegen.analysis.failures import Failures
 from sitegen.analysis.outcomes import Outcomes
 from sitegen.facts import Facts
@@ -40,6 +40,14 @@ class RepeatedPrompts:
     groups: tuple[tuple[str, ...], ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Differing:
+    """By item."""
+
+    prompts: Flags
+    questions: Flags  # in doubt for their prompts or keys; a chat template around one question is no cause
+
+
 @dataclass(frozen=True)
 class Cautions:
     unfinished: tuple[Unfinished, ...]  # the largest share first
@@ -54,6 +62,7 @@ class Cautions:
     repeated_ids: int
     repeated_distinct: int
     unjudged_attempts: int  # failed ones that were not examined for another form, because of the limit
+    differing: Differing = field(metadata={"private": True})
 
 
 def find_cautions(results: Results, outcomes: Outcomes, facts: Facts, failures: Failures) -> Cautions:
@@ -76,6 +85,7 @@ def find_cautions(results: Results, outcomes: Outcomes, facts: Facts, failures: 
         repeated_ids=repeated.height,
         repeated_distinct=repeated["prompt"].n_unique(),
         unjudged_attempts=facts.unjudged,
+        differing=Differing(items["prompt_differs"].to_numpy(), items["question_differs"].to_numpy()),
     )
 
 

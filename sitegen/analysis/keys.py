@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from sitegen.analysis.arrays import Flags, flags_of, number, ratio
+from sitegen.analysis.arrays import number, ratio
 from sitegen.analysis.outcomes import Outcomes
 from sitegen.facts import Facts
 from sitegen.results.schema import MAIN
@@ -56,7 +56,3 @@ def find_suspect_keys(
         )
         for item, item_id, family, row in described.select("item", "item_id", "family", "row").iter_rows()
     )
-
-
-def key_flags(keys: Sequence[SuspectKey], n_items: int) -> Flags:
-    return flags_of([key.item for key in keys], n_items)

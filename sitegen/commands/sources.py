@@ -28,14 +28,14 @@ if TYPE_CHECKING:
 class Unpublished:
     """Results, answering as their site would. No text is cut, and private text stays private."""
 
-    def __init__(self, results: "Results") -> None:
+    def __init__(self, results: "Results", inputs: Sequence[Path] = ()) -> None:
         from sitegen.analysis.changes import Edition
         from sitegen.facts import read_facts
         from sitegen.report import make_report
 
         facts = read_facts(results, progress_bar)
         self._results, self._report = results, make_report(results, facts, progress_bar)
-        self.config = results.config
+        self.config, self._inputs = results.config, inputs
         self.edition: Edition = Edition(
             self._report.outcomes, self._report.board, self._report.failures, facts.prompts
         )
@@ -53,10 +53,13 @@ class Unpublished:
         return card_json(self._site, self._cards, model)
 
     def failures(self, model: str) -> "pl.DataFrame":
-        from sitegen.render.vendor.failure_text import read_failure_text
+        from sitegen.render.sweep import sweep
+        from sitegen.render.vendor.failure_text import FailureTextReader
 
         number = self._site.number[model]
-        return self._rows.of(number, read_failure_text(self._site, [number], math.inf)[number])
+        reader = FailureTextReader(self._site, [number], math.inf)
+        sweep(self._site, [reader.request])
+        return self._rows.of(number, reader.finished()[number])
 
     def understanding(self) -> AbstractContextManager[None]:
         return nullcontext()
@@ -67,15 +70,18 @@ class Unpublished:
         from sitegen.render.site import Site
         from sitegen.render.theme import Theme
 
-        theme = Theme([*([self.config.file.parent] if self.config.file else []), Path()])
+        theme = Theme(self.config, self._inputs)
         messages = Messages(self.config.language, theme.template_folders)
         return Site(self._report, self._results, theme, messages, progress_bar)
 
     @cached_property
     def _cards(self) -> "Cards":
-        from sitegen.render.cards import read_cards
+        from sitegen.render.cards import CardReader
+        from sitegen.render.sweep import sweep
 
-        return read_cards(self._site)
+        reader = CardReader(self._site)
+        sweep(self._site, [reader.request])
+        return reader.finished()
 
     @cached_property
     def _rows(self) -> "FailureRows":
@@ -99,7 +105,7 @@ def open_source(given: str, config: Path | None, importing: ImportOptions) -> So
     for notice in results.notices:
         if notice.warning:
             complain(f"Warning: {notice.text}")
-    return Unpublished(results)
+    return Unpublished(results, [Path(given)])
 
 
 def analysed(source: Source) -> Unpublished:

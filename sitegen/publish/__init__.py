@@ -1,45 +1,40 @@
 """The only code that writes a site: written aside, then swapped in."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sitegen.errors import SitegenError
 from sitegen.publish.ownership import refuse_foreign_files
 from sitegen.publish.signals import uninterrupted, unwinding_on_sigterm
-from sitegen.publish.stage import stage
+from sitegen.publish.stage import Draft
 from sitegen.publish.swap import swap_in
 from sitegen.publish.workspace import workspace, writing_to
-from sitegen.sitefile import SiteFile
 
-__all__ = ["Published", "check_destination", "publish"]
-
-
-@dataclass(frozen=True)
-class Published:
-    sizes: dict[str, int]  # bytes, by path in the site
+__all__ = ["check_destination", "publishing"]
 
 
 def check_destination(out: Path) -> None:
-    """Refuse a folder that `publish` would refuse, before any work. Repairs an interrupted swap."""
+    """Refuse a folder that `publishing` would refuse, before any work. Repairs an interrupted swap."""
     folder = _real_folder(out)
     with unwinding_on_sigterm(), workspace(folder, out), writing_to(out):
         refuse_foreign_files(folder, out)
 
 
-def publish(files: Iterable[SiteFile], out: Path) -> Published:
-    """Replace the site in `out` with `files`, or leave it as it was. Waits for another build into `out`."""
+@contextmanager
+def publishing(out: Path) -> Iterator[Draft]:
+    """A draft that replaces the site in `out`, unless the block raises. Builds into `out` take turns."""
     folder = _real_folder(out)
     with unwinding_on_sigterm(), workspace(folder, out) as work:
         with writing_to(out):
             refuse_foreign_files(folder, out)
-        sizes = stage(files, work / "new", out)
+            draft = Draft(work, out)
+        yield draft
         with writing_to(out):
             refuse_foreign_files(folder, out)  # again, since a long build leaves time to save a file there
             with uninterrupted():
-                swap_in(work / "new", folder, work)
-    return Published(sizes)
+                swap_in(draft.folder, folder, work)
 
 
 def _real_folder(out: Path) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sitegen.errors import SitegenError, quoted
 from sitegen.publish.ownership import MANIFEST, composed, manifest_of
-from sitegen.publish.workspace import writing_to
+from sitegen.publish.workspace import filling, writing_to
 from sitegen.sitefile import SiteFile
 
 # A site is cloned on to any system, so Windows's rules hold everywhere. They cover "", "." and "..".
@@ -16,28 +16,35 @@ _UNPORTABLE = re.compile(
 )
 
 
-def stage(files: Iterable[SiteFile], folder: Path, shown_as: Path) -> dict[str, int]:
-    """Write `files` and their manifest into the new `folder`, and return their sizes."""
-    sizes: dict[str, int] = {}
-    taken = {MANIFEST: MANIFEST}
-    with writing_to(shown_as):
-        folder.mkdir()
-    for file in files:
-        new_folders = _claim(file.path, taken)
-        with writing_to(shown_as):
-            for path in new_folders:
-                (folder / path).mkdir()
-            sizes[file.path] = _write(file.content, folder / file.path)
-    with writing_to(shown_as):
-        (folder / MANIFEST).write_bytes(manifest_of(sizes))
-    return sizes
+class Draft:
+    def __init__(self, work: Path, shown_as: Path) -> None:
+        self.folder, self.scratch, self._shown_as = work / "new", work / "scratch", shown_as
+        self.folder.mkdir()
+        self.scratch.mkdir()
+
+    def write(self, files: Iterable[SiteFile]) -> dict[str, int]:
+        """Write `files` and their manifest, and return their sizes in bytes, by path."""
+        sizes: dict[str, int] = {}
+        taken = {MANIFEST: MANIFEST}
+        with filling(self._shown_as):
+            for file in files:
+                new_folders = _claim(file.path, taken)
+                with writing_to(self._shown_as):
+                    for path in new_folders:
+                        (self.folder / path).mkdir()
+                    sizes[file.path] = _write(file.content, self.folder / file.path, self.scratch)
+        with writing_to(self._shown_as):
+            (self.folder / MANIFEST).write_bytes(manifest_of(sizes))
+        return sizes
 
 
-def _write(content: bytes | Path, target: Path) -> int:
+def _write(content: bytes | Path, target: Path, scratch: Path) -> int:
     if isinstance(content, bytes):
         return target.write_bytes(content)
+    if content.is_relative_to(scratch):
+        return content.rename(target).stat().st_size
     try:
-        shutil.copyfile(content, target)  # without its permissions: a temporary file's are private
+        shutil.copyfile(content, target)  # without its permissions, which may keep a web server out
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise SitegenError(
             f"cannot be copied into the site: {error.strerror}.",

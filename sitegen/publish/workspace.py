@@ -15,6 +15,7 @@ from sitegen.publish.swap import READY, finish_swap
 
 _NAME = ".sitegen-build"
 _LOCK = "lock"
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -23,13 +24,33 @@ def writing_to(out: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        remedy = "Free some space" if full else "Check its permissions and close programs that hold its files"
-        raise SitegenError(
-            f"the site cannot be written: {error.strerror or error}.",
-            fix=f"{remedy}, then build again; or give --out another folder.",
-            file=out,
-        ) from error
+        raise _unwritable(error, out) from error
+
+
+@contextmanager
+def filling(out: Path) -> Iterator[None]:
+    """The same for work that reads too, where only a full disk is sure to be this folder's fault."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, SitegenError) or not _lack_of_space(error):
+            raise
+        raise _unwritable(error, out) from error
+
+
+def _lack_of_space(error: Exception) -> str:
+    """Polars has its own kinds of error, and only quotes the system's."""
+    return next((reason for reason in map(os.strerror, _FULL) if reason in str(error)), "")
+
+
+def _unwritable(error: Exception, out: Path) -> SitegenError:
+    full = _lack_of_space(error)
+    remedy = "Free some space" if full else "Check its permissions and close programs that hold its files"
+    return SitegenError(
+        f"the site cannot be written: {full or getattr(error, 'strerror', None) or error}.",
+        fix=f"{remedy}, then build again; or give --out another folder.",
+        file=out,
+    )
 
 
 @contextmanager

@@ -13,12 +13,7 @@ from sitegen.analysis.clusters import Cell
 from sitegen.analysis.ladders import Ladder, Rung, find_ladders
 from sitegen.render import links
 from sitegen.render.excerpt import Excerpt, excerpt
-from sitegen.render.explorer.questions import (
-    PARTS,
-    differing_questions,
-    read_questions,
-    suspect_keys,
-)
+from sitegen.render.questions import PARTS, read_questions
 from sitegen.render.site import Site
 from sitegen.sitefile import SiteFile
 
@@ -54,7 +49,7 @@ class Question:
 def choose_ladders(site: Site) -> dict[int, Ladder]:
     report = site.report
     chosen = [at for at, name in enumerate(report.families.names) if name in site.paged_families]
-    doubted = suspect_keys(site) | differing_questions(site)
+    doubted = report.has_suspect_key | report.cautions.differing.questions
     return find_ladders(report.failures, report.outcomes, report.families, chosen, doubted)
 
 

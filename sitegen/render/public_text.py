@@ -1,6 +1,6 @@
 """The only way from the results' text to a file of the site: what is private comes back null."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 import numpy as np
 import polars as pl
@@ -17,6 +17,7 @@ class PublicText:
         self.items = families.is_in(public).to_numpy()  # whether each item's text may be published
         self.columns = self._store.columns if public else ()
         self.extra_columns = self._store.extra_columns if public else ()
+        self.least_bytes = self._store.least_bytes
         self._rows = None
         if not self.items.all():
             rows = results.verdicts["row"].to_numpy()
@@ -31,7 +32,7 @@ class PublicText:
         found = self._store.read(np.unique(self._public(rows)), columns)
         return wanted.join(found, on="row", how="left", maintain_order="left")
 
-    def batches(self, rows: Keys, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    def batches(self, rows: Keys, columns: Sequence[str]) -> Generator[pl.DataFrame, None, None]:
         """A bounded piece at a time, in the order of the keys. Private rows are left out."""
         return self._store.batches(self._public(rows), columns)
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from typing import BinaryIO
 
 import polars as pl
 
@@ -13,8 +14,13 @@ _NUMBER = r"^-[0-9]+(?:\.[0-9]+)?$"
 _ROOM = CELL_UNITS - 100  # less the guard, or the mark of a cut
 
 
-def csv_bytes(frame: pl.DataFrame, header: bool = True) -> bytes:
-    """A whole file, or without `header`, rows to append to one.
+def csv_bytes(frame: pl.DataFrame) -> bytes:
+    write_csv(frame, out := io.BytesIO())
+    return out.getvalue()
+
+
+def write_csv(frame: pl.DataFrame, out: BinaryIO) -> None:
+    """Append the rows, after a header if the file is empty.
 
     Text that could be a formula gets an apostrophe before it. Text too long for a cell loses its middle.
     """
@@ -24,13 +30,12 @@ def csv_bytes(frame: pl.DataFrame, header: bool = True) -> bytes:
     safe = _safe(pl.concat([pl.Series(frame.columns, dtype=pl.String), *(cells[name] for name in texts)]))
     for at, name in enumerate(texts):
         cells[name] = safe.slice(frame.width + at * frame.height, frame.height)
-    out = io.BytesIO()
-    if header:
+    if not out.tell():
         heading = io.StringIO()
         csv.writer(heading).writerow(safe.head(frame.width))
         out.write(heading.getvalue().encode("utf-8-sig"))
+        out.flush()  # polars writes past Python's buffer
     pl.DataFrame(cells).write_csv(out, include_header=False, line_terminator="\r\n")
-    return out.getvalue().replace(b"\0", "␀".encode())  # many readers stop at one
 
 
 def _flat(column: pl.Series) -> pl.Series:
@@ -43,11 +48,14 @@ def _flat(column: pl.Series) -> pl.Series:
 
 def _safe(text: pl.Series) -> pl.Series:
     cell = pl.first()
-    risky = cell.str.contains(_FORMULA) & ~cell.str.contains(_NUMBER)
-    at = text.to_frame().select((risky | (cell.str.len_bytes() > _ROOM)).arg_true()).to_series()
+    suspect = cell.str.contains(_FORMULA) | cell.str.contains("\0", literal=True)
+    at = text.to_frame().select((suspect | (cell.str.len_bytes() > _ROOM)).arg_true()).to_series()
     if not len(at):
         return text
-    changed = text.gather(at).to_frame().select(pl.when(risky).then("'" + cell).otherwise(cell)).to_series()
+    risky = cell.str.contains(_FORMULA) & ~cell.str.contains(_NUMBER)
+    guarded = pl.when(risky).then("'" + cell).otherwise(cell)
+    # Many readers stop at a null character.
+    changed = text.gather(at).to_frame().select(guarded.str.replace_all("\0", "␀", literal=True)).to_series()
     return text.scatter(at, [_fitted(cell) if len(cell) > CELL_UNITS // 2 else cell for cell in changed])
 
 

@@ -1,6 +1,7 @@
 """The templates and assets in use: the author's own, file by file, over the packaged ones."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.metadata import version
@@ -8,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+from sitegen.config import Config, localise
 from sitegen.errors import SitegenError
 from sitegen.packaged import packaged
 from sitegen.results.discover import files_under
@@ -25,11 +27,16 @@ def read_text(path: Path) -> str:
 
 
 class Theme:
-    def __init__(self, homes: Sequence[Path] = (), prose: str = "") -> None:
-        """`homes` may hold the author's folders; `prose` is their text, which may name pictures."""
+    def __init__(self, config: Config, inputs: Sequence[Path]) -> None:
+        """The author's folders may be beside the settings, beside the results, or in the current one."""
+        beside_results = [Path(os.path.normpath(one / "..")) for one in inputs[:1]]
+        homes = [*([config.file.parent] if config.file else []), *beside_results, Path()]
         self.own_templates, self.own_assets = _own_folder(homes, "templates"), _own_folder(homes, "assets")
         self.template_folders = [*filter(None, [self.own_templates]), packaged("templates")]
-        self._prose = prose
+        # The author's prose may name pictures.
+        self._prose = "\n".join(
+            localise(own, config.language) for own in (config.introduction, config.limitations)
+        )
 
     def url(self, name: str) -> str:
         """The asset's path, with a version that keeps a browser from showing an older one."""

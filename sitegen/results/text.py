@@ -1,6 +1,6 @@
 """The text of the results, read from its files only for the rows that are asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 import numpy as np
 import numpy.typing as npt
@@ -15,6 +15,11 @@ Keys = pl.Series | Sequence[int] | npt.NDArray[np.integer]
 
 # One read covers at most this many stored rows, which bounds the text that is in memory at once.
 _SPAN_ROWS = 65_536
+
+
+def detached(text: pl.DataFrame) -> pl.DataFrame:
+    """A copy, since a few strings otherwise hold on to every page that was decoded with them."""
+    return text.with_columns(pl.col(pl.String) + "")
 
 
 class TextStore:
@@ -39,15 +44,22 @@ class TextStore:
         """For text that many rows repeat. A row's `position` is in `texts`, or just past their end."""
         self._remembered[column] = texts.extend_constant(None, 1).rechunk(), position
 
+    def least_bytes(self, rows: Keys) -> npt.NDArray[np.int64]:
+        """The size of what is known of each row's text without reading it."""
+        sizes = np.zeros(len(rows), dtype=np.int64)
+        for texts, position in self._remembered.values():
+            sizes += texts.str.len_bytes().fill_null(0).to_numpy()[position[np.asarray(rows)]]
+        return sizes
+
     def read(self, rows: Keys, columns: Sequence[str]) -> pl.DataFrame:
         """A frame with `row` and the columns, in the order of `rows`. A column that a file lacks is null."""
         wanted = pl.DataFrame({"row": np.asarray(rows, dtype=np.uint32)})
         empty = pl.DataFrame(schema={"row": pl.UInt32, **{name: self._types[name] for name in columns}})
-        found = pl.concat([empty, *self.batches(rows, columns)])
+        found = pl.concat([empty, *map(detached, self.batches(rows, columns))])
         return found[found["row"].search_sorted(wanted["row"])]
 
-    def batches(self, rows: Keys, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        """The same, a bounded piece at a time, in the order of the keys and without repeats."""
+    def batches(self, rows: Keys, columns: Sequence[str]) -> Generator[pl.DataFrame, None, None]:
+        """The same, a bounded piece at a time, in the order of the keys, without repeats and not detached."""
         return ahead(lambda task: self._read_span(*task, columns), self._spans(rows))
 
     def _spans(self, rows: Keys) -> Iterator[tuple[int, npt.NDArray[np.uint32]]]:
@@ -83,8 +95,7 @@ class TextStore:
         with source.reading():
             table = source.scan().slice(first, length).select(columns).collect()
             if len(span) < length:
-                # A copy, since a gathered string still holds on to every page that it was read from.
-                table = table[span - np.uint32(first)].with_columns(pl.col(pl.String) + "")
+                table = table[span - np.uint32(first)]
             mistyped = [
                 self._typed(name, schema[name]) for name in columns if schema[name] != self._types[name]
             ]

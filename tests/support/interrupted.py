@@ -10,8 +10,9 @@ import signal
 import sys
 from pathlib import Path
 
-from sitegen.publish import publish, swap
+from sitegen.publish import swap
 from sitegen.sitefile import SiteFile
+from tests.support.publish import publish
 
 STEPS = {"open", "ctypes.dlopen", "os.rename", "os.mkdir", "os.remove", "os.rmdir", "os.link", "os.symlink"}
 

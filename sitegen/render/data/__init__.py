@@ -1,6 +1,7 @@
 """data/: the verdicts, the tables, and the page that lists them."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from sitegen.render.data import tables, verdicts
 from sitegen.render.site import Site
@@ -8,10 +9,10 @@ from sitegen.render.spreadsheet import csv_bytes
 from sitegen.sitefile import SiteFile
 
 
-def data_files(site: Site, figures: SiteFile) -> Iterator[SiteFile]:
+def data_files(site: Site, figures: SiteFile, scratch: Path) -> Iterator[SiteFile]:
     """`figures` is report.json, which the page lists with the rest."""
     sizes = {"report.json": figures.size}
-    for file in _downloads(site):
+    for file in _downloads(site, scratch):
         sizes[file.path.removeprefix("data/")] = file.size
         yield file
     yield site.page(
@@ -24,7 +25,7 @@ def data_files(site: Site, figures: SiteFile) -> Iterator[SiteFile]:
     )
 
 
-def _downloads(site: Site) -> Iterator[SiteFile]:
-    yield from verdicts.verdict_files(site.results, site.progress)
+def _downloads(site: Site, scratch: Path) -> Iterator[SiteFile]:
+    yield from verdicts.verdict_files(site.results, scratch)
     for name, table in tables.tables(site.report):
         yield SiteFile(f"data/{name}.csv", csv_bytes(table))

@@ -1,7 +1,6 @@
 """Every verdict as a results file without text, from which a reader can rebuild the figures."""
 
 import dataclasses
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import polars as pl
 
 from sitegen.config import CONFIG_NAME, Config
 from sitegen.config.settings import FIGURE_SETTINGS
-from sitegen.progress import Progress
 from sitegen.results.metadata import FileFacts, encode_metadata
 from sitegen.results.schema import MEASURE_COLUMNS, NO_FAMILY, NORMAL_STOPS, PHASES
 from sitegen.results.table import Results
@@ -18,19 +16,13 @@ from sitegen.sitefile import SiteFile
 _ROW_GROUP_ROWS = 131_072
 
 
-def verdict_files(results: Results, progress: Progress) -> Iterator[SiteFile]:
-    with tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
-        path = Path(scratch, "verdicts.parquet")
-        with progress("Writing verdicts", results.verdicts.height, "row") as advance:
-            _table(results).sink_parquet(
-                path,
-                compression_level=1,
-                statistics=False,
-                row_group_size=_ROW_GROUP_ROWS,
-                metadata=encode_metadata(_facts(results)),
-            )
-            advance(results.verdicts.height)
-        yield SiteFile("data/verdicts.parquet", path)
+def verdict_files(results: Results, scratch: Path) -> Iterator[SiteFile]:
+    path, facts = scratch / "verdicts.parquet", encode_metadata(_facts(results))
+    with path.open("wb") as file:
+        _table(results).sink_parquet(
+            file, compression_level=1, statistics=False, row_group_size=_ROW_GROUP_ROWS, metadata=facts
+        )
+    yield SiteFile("data/verdicts.parquet", path)
     yield SiteFile(f"data/{CONFIG_NAME}", _settings(results.config).encode())
 
 

@@ -20,10 +20,9 @@ from sitegen.analysis.failures import STATUSES
 from sitegen.render import links
 from sitegen.render.explorer.cells import Cells, word_cells
 from sitegen.render.explorer.lists import as_columns, overview
-from sitegen.render.explorer.questions import differing_questions, suspect_keys
 from sitegen.render.explorer.scripts import edition_of, packed, script, to_json
 from sitegen.render.explorer.shards import Shards
-from sitegen.render.explorer.texts import Texts, read_texts
+from sitegen.render.explorer.texts import TextReader, Texts
 from sitegen.render.site import Site
 from sitegen.sitefile import SiteFile
 
@@ -44,24 +43,29 @@ class Explorer:
     edition: str
 
 
-def plan_explorer(site: Site, shown_elsewhere: list[int]) -> Explorer:
-    cells = word_cells(site)
-    listed, n_items = overview(site.report, cells), site.results.items.height
-    texts = read_texts(site, [*shown_elsewhere, *listed["item"][:PAGE_ROWS]])
-    short, long = (
-        Shards(texts.short, n_items),
-        Shards(texts.long, n_items, len(cells.codes) * cells.codes.itemsize),
-    )
-    index = to_json(_index(site, cells, texts) | {"short": short.outline, "long": long.outline})
-    edition = edition_of([index, cells.codes.tobytes(), site.report.board.pairs.lower.tobytes()])
-    return Explorer(cells, texts, listed, short, long, index, edition)
+class ExplorerPlan:
+    """The explorer before its text is read."""
+
+    def __init__(self, site: Site, shown_elsewhere: list[int]) -> None:
+        self._site, self._cells = site, word_cells(site)
+        self._listed = overview(site.report, self._cells)
+        self._reader = TextReader(site, [*shown_elsewhere, *self._listed["item"][:PAGE_ROWS]])
+        self.requests = self._reader.requests
+
+    def finished(self) -> Explorer:
+        site, cells, texts = self._site, self._cells, self._reader.finished()
+        short = Shards(texts.short, site.results.items.height)
+        long = Shards(texts.long, site.results.items.height, len(cells.codes) * cells.codes.itemsize)
+        index = to_json(_index(site, cells, texts) | {"short": short.outline, "long": long.outline})
+        edition = edition_of([index, cells.codes.tobytes(), site.report.board.pairs.lower.tobytes()])
+        return Explorer(cells, texts, self._listed, short, long, index, edition)
 
 
 def explorer_files(site: Site, explorer: Explorer) -> Iterator[SiteFile]:
     cells, starts = explorer.cells, site.report.failures.starts
 
-    def file(name: str, content: bytes) -> SiteFile:
-        return script(f"{_DATA}/{name}", explorer.edition, content)
+    def file(name: str, *content: bytes) -> SiteFile:
+        return script(f"{_DATA}/{name}", explorer.edition, *content)
 
     yield file("index", explorer.index)
     yield file("all", to_json(as_columns(explorer.listed)))
@@ -69,10 +73,10 @@ def explorer_files(site: Site, explorer: Explorer) -> Iterator[SiteFile]:
         own = cells.failures[starts[model] : starts[model + 1]]
         yield file(f"model-{model}", to_json(as_columns(own.drop("model"))))
     for number, (_, records) in enumerate(explorer.short):
-        yield file(f"short-{number}", b'{"records":%b}' % records)
+        yield file(f"short-{number}", b'{"records":[', records, b"]}")
     for number, (items, records) in enumerate(explorer.long):
         codes = to_json(packed(cells.codes[:, items].T))
-        yield file(f"long-{number}", b'{"codes":%b,"records":%b}' % (codes, records))
+        yield file(f"long-{number}", b'{"codes":', codes, b',"records":[', records, b"]}")
     yield site.page(
         "failures/index.html",
         "failures.html",
@@ -90,7 +94,7 @@ def _index(site: Site, cells: Cells, texts: Texts) -> dict[str, Any]:
     report, items = site.report, site.results.items
     repository = site.config.repository
     failed = flags_of(cells.failures["item"].to_numpy(), items.height)
-    flags = [~site.text.items, texts.cut, suspect_keys(site), differing_questions(site), failed]
+    flags = [~site.text.items, texts.cut, report.has_suspect_key, report.cautions.differing.questions, failed]
     return {
         "messages": site.messages.patterns(_MESSAGES),
         "pageRows": PAGE_ROWS,

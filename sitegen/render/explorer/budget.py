@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from sitegen.analysis.arrays import Counts, Flags
+from sitegen.results.text import detached
 
 RECORD = pl.Schema({"item": pl.UInt32(), "model": pl.Int32(), "long": pl.Boolean(), "json": pl.String()})
 
@@ -31,15 +32,16 @@ class Budget:
         self._settle()
         if self._held_bytes > _SLACK * self._limit:
             for at, held in enumerate(self._held):
-                # A copy, since a filtered string still holds on to its neighbours.
-                self._held[at] = self.within(held).with_columns(pl.col("json") + "")
+                self._held[at] = detached(self.within(held))
             self._held_bytes = int(self._cost[self.fits].sum())
 
     def within(self, table: pl.DataFrame) -> pl.DataFrame:
-        return table.filter(self.fits[table["item"].to_numpy()])
+        fits = self.fits[table["item"].to_numpy()]
+        return table if fits.all() else table[np.flatnonzero(fits)]
 
     def records(self) -> pl.DataFrame:
-        return self.within(pl.concat(self._held)).sort("long", "item", "model", maintain_order=True)
+        held = self.within(pl.concat(self._held))
+        return held[np.lexsort([held[key].to_numpy() for key in ("model", "item", "long")])]
 
     def _settle(self) -> None:
         count = np.searchsorted(np.cumsum(self._cost[self._order]), self._limit, side="right")

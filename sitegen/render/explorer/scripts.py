@@ -32,7 +32,6 @@ def edition_of(parts: Iterable[bytes]) -> str:
     return digest.hexdigest()[:10]
 
 
-def script(path: str, edition: str, content: bytes) -> SiteFile:
-    return SiteFile(
-        f"{path}.js", b'sitegen.arrive("%b","%b",%b)\n' % (path.encode(), edition.encode(), content)
-    )
+def script(path: str, edition: str, *content: bytes) -> SiteFile:
+    opening = f'sitegen.arrive("{path}","{edition}",'.encode()
+    return SiteFile(f"{path}.js", b"".join([opening, *content, b")\n"]))

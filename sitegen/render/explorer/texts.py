@@ -4,7 +4,7 @@ The short tier is what a row of the list needs: an item's prompt and expected an
 failure. The long tier has one attempt of every model. assets/shards.js reads the keys back.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,20 +13,21 @@ import polars as pl
 from sitegen.analysis.arrays import Counts, Flags
 from sitegen.analysis.ladders import easiest_first
 from sitegen.render.explorer.budget import RECORD, Budget
-from sitegen.render.explorer.questions import PARTS, differing_prompts, read_questions
+from sitegen.render.questions import PARTS, read_questions
 from sitegen.render.site import Site
+from sitegen.render.sweep import Request
 from sitegen.results.schema import MAIN
 
 KEYS = {"prompt": "p", "expected": "e", "response": "r", "answer": "a", "reason": "w"}
 
-_BUDGET_SHARE = 1 / 3  # the rest is for the vendors' downloads
+BUDGET_SHARE = 1 / 3  # of text_budget_mb; the rest is for the vendors' downloads
+
 _ANSWER_PARTS = ("response", "answer", "reason", "highlight")
 _LONGEST = (3_000, 24_000)  # characters of a response that are kept, when there is little room and much
 _PROMPT_FACTOR = 4
 _GIST = 120
 _MOST_MARKS = 200
 _LEAST_RECORD = 48  # bytes
-_BATCH_BYTES = 8_000_000
 _SHARED = -1  # the model of an item's own record
 
 
@@ -37,20 +38,67 @@ class Texts:
     cut: Flags  # items whose text the budget left out
 
 
-def read_texts(site: Site, first: list[int]) -> Texts:
+class TextReader:
     """`first` are the items that other pages show, which keep their text before any other."""
-    public, outcomes = site.text.items, site.report.outcomes
-    columns = [part for part in _ANSWER_PARTS if part in site.text.columns]
-    limit = int(site.config.text_budget_mb * 1e6 * _BUDGET_SHARE)
-    cases = outcomes.finishers * public
-    longest = int(np.clip(2 * limit // max(cases.sum(), 1), *_LONGEST))
-    order = _by_interest(site, first)
-    budget = Budget(limit, order[public[order]], cases * (_LEAST_RECORD if columns else 0))
-    if site.text.columns:
-        _Reader(site, budget, longest).read(columns)
-    records = budget.records()
-    short = records.height - int(records["long"].sum())
-    return Texts(records[:short], records[short:], public & ~budget.fits & bool(site.text.columns))
+
+    def __init__(self, site: Site, first: list[int]) -> None:
+        self._text, public = site.text, site.text.items
+        columns = [part for part in _ANSWER_PARTS if part in site.text.columns]
+        limit = int(site.config.text_budget_mb * 1e6 * BUDGET_SHARE)
+        cases, order = site.report.outcomes.finishers * public, _by_interest(site, first)
+        self._longest = int(np.clip(2 * limit // max(cases.sum(), 1), *_LONGEST))
+        self._budget = Budget(limit, order[public[order]], cases * (_LEAST_RECORD if columns else 0))
+        self._hashes = {part: np.zeros(len(public), dtype=np.uint64) for part in PARTS}
+        for batch in read_questions(site, self._budget.fits):
+            for part in PARTS:
+                self._hashes[part][batch["item"].to_numpy()] = batch.select(_hash(part)).to_series()
+            self._add_questions(self._budget.within(batch).with_columns(model=pl.lit(_SHARED)))
+        shown = _shown_attempts(site, self._budget.fits & bool(site.text.columns))
+        reworded = shown.filter(site.report.cautions.differing.prompts[shown["item"].to_numpy()])
+        keyed = ["expected"] if "expected" in site.text.columns else []
+        self.requests = [
+            self._request(reworded, ["prompt"], self._add_variants),
+            self._request(shown, columns + keyed, self._add_answers),
+        ]
+
+    def finished(self) -> Texts:
+        records = self._budget.records()
+        short = records.height - int(records["long"].sum())
+        cut = self._text.items & ~self._budget.fits & bool(self._text.columns)
+        return Texts(records[:short], records[short:], cut)
+
+    def _request(
+        self, rows: pl.DataFrame, columns: list[str], add: Callable[[pl.DataFrame], None]
+    ) -> Request:
+        keys, described = rows["row"].to_numpy(), rows.drop("row")
+
+        def take(batch: pl.DataFrame) -> None:
+            add(self._budget.within(batch.hstack(described[np.searchsorted(keys, batch["row"].to_numpy())])))
+
+        return Request(keys, columns, take)
+
+    def _add_questions(self, batch: pl.DataFrame) -> None:
+        limits = {"prompt": _PROMPT_FACTOR * self._longest, "expected": self._longest}
+        self._budget.add(_records(batch, _clipped(batch, limits), long=False))
+
+    def _add_variants(self, batch: pl.DataFrame) -> None:
+        """A model's own prompt or expected answer is kept where it differs from the item's."""
+        for part in (part for part in PARTS if part in batch.columns):
+            usual = pl.Series(self._hashes[part][batch["item"].to_numpy()])
+            own = batch.filter(_hash(part) != usual, pl.col(part).str.contains(r"\S"))
+            if own.height:
+                self._add_questions(own.select("item", "model", part))
+
+    def _add_answers(self, batch: pl.DataFrame) -> None:
+        self._add_variants(batch)
+        fields = _clipped(batch, dict.fromkeys(("response", "answer", "reason"), self._longest))
+        if "highlight" in batch.columns:
+            marks = pl.col("highlight").list.head(_MOST_MARKS)
+            fields["h"] = pl.when(marks.list.len() > 0).then(marks)
+        if fields:
+            self._budget.add(_records(batch, fields, long=True), _LEAST_RECORD)
+        if gist := _gist(batch.columns):
+            self._budget.add(_records(batch.filter("failed"), gist, long=False))
 
 
 def _by_interest(site: Site, first: list[int]) -> Counts:
@@ -64,68 +112,6 @@ def _by_interest(site: Site, first: list[int]) -> Counts:
     turn[first] = -1
     easiest = easiest_first(site.report.outcomes, site.results.items)
     return easiest[np.argsort(turn[easiest], kind="stable")]
-
-
-class _Reader:
-    def __init__(self, site: Site, budget: Budget, longest: int) -> None:
-        self.site, self.budget, self.longest = site, budget, longest
-        self.hashes = {part: np.zeros(site.results.items.height, dtype=np.uint64) for part in PARTS}
-
-    def read(self, columns: list[str]) -> None:
-        for batch in read_questions(self.site, self.budget.fits):
-            for part in PARTS:
-                self.hashes[part][batch["item"].to_numpy()] = batch.select(_hash(part)).to_series().to_numpy()
-            self._add_questions(self.budget.within(batch).with_columns(model=pl.lit(_SHARED)))
-        shown = _shown_attempts(self.site, self.budget.fits)
-        reworded = shown.filter(differing_prompts(self.site)[shown["item"].to_numpy()])
-        keyed = ["expected"] if "expected" in self.site.text.columns else []
-        passes: list[tuple[pl.DataFrame, list[str], Callable[[pl.DataFrame], None]]] = [
-            (reworded, ["prompt"], self._add_variants),
-            (shown, columns + keyed, self._add_answers),
-        ]
-        with self.site.progress("Writing the explorer", reworded.height + shown.height, "row") as advance:
-            for rows, names, add in passes:
-                for batch in _merged(self.site.text.batches(rows["row"], names)) if names else ():
-                    described = rows[rows["row"].search_sorted(batch["row"])].drop("row")
-                    add(self.budget.within(batch.hstack(described)))
-                    advance(batch.height)
-
-    def _add_questions(self, batch: pl.DataFrame) -> None:
-        limits = {"prompt": _PROMPT_FACTOR * self.longest, "expected": self.longest}
-        self.budget.add(_records(batch, _clipped(batch, limits), long=False))
-
-    def _add_variants(self, batch: pl.DataFrame) -> None:
-        """A model's own prompt or expected answer is kept where it differs from the item's."""
-        for part in (part for part in PARTS if part in batch.columns):
-            usual = pl.Series(self.hashes[part][batch["item"].to_numpy()])
-            own = batch.filter(_hash(part) != usual, pl.col(part).str.contains(r"\S"))
-            if own.height:
-                self._add_questions(own.select("item", "model", part))
-
-    def _add_answers(self, batch: pl.DataFrame) -> None:
-        self._add_variants(batch)
-        fields = _clipped(batch, dict.fromkeys(("response", "answer", "reason"), self.longest))
-        if "highlight" in batch.columns:
-            marks = pl.col("highlight").list.head(_MOST_MARKS)
-            fields["h"] = pl.when(marks.list.len() > 0).then(marks)
-        if fields:
-            self.budget.add(_records(batch, fields, long=True), _LEAST_RECORD)
-        if gist := _gist(batch.columns):
-            self.budget.add(_records(batch.filter("failed"), gist, long=False))
-
-
-def _merged(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Many small files would each pay the fixed cost of every step."""
-    held: list[pl.DataFrame] = []
-    size = 0.0
-    for batch in batches:
-        held.append(batch)
-        size += batch.estimated_size()
-        if size >= _BATCH_BYTES:
-            yield pl.concat(held)
-            held, size = [], 0
-    if held:
-        yield pl.concat(held)
 
 
 def _hash(part: str) -> pl.Expr:
@@ -181,8 +167,13 @@ def _gist(columns: list[str]) -> dict[str, pl.Expr]:
 
 
 def _records(batch: pl.DataFrame, fields: Mapping[str, pl.Expr], *, long: bool) -> pl.DataFrame:
-    named = {"i": pl.col("item"), "m": pl.col("model"), **fields}
-    record = pl.struct(field.alias(key) for key, field in named.items()).struct.json_encode()
-    # A quotation mark inside a JSON string has a backslash before it, so no text can look like a null field.
-    tidy = record.str.replace_all(r',"[a-z]+":null', "").str.replace_all("<", r"\u003c", literal=True)
-    return batch.lazy().select("item", "model", long=long, json=tidy).cast(RECORD).collect()
+    values = batch.select(i="item", m="model", **fields)
+    values = values[[column.name for column in values if column.count() or column.name in ("i", "m")]]
+    record = pl.struct(pl.all()).struct.json_encode()
+    if any(column.has_nulls() for column in values):
+        # A quotation mark in a JSON string has a backslash before it, so no text can look like a null field.
+        record = record.str.replace_all(r',"[a-z]+":null', "")
+    records = values.lazy().select(item="i", model="m", long=long, json=record).cast(RECORD).collect()
+    if records["json"].str.contains("<", literal=True).any():
+        return records.with_columns(pl.col("json").str.replace_all("<", r"\u003c", literal=True))
+    return records

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from sitegen.analysis.arrays import Flags
-from sitegen.analysis.keys import key_flags
 from sitegen.render.site import Site
+from sitegen.results.text import detached
 
 PARTS = ("prompt", "expected")
 
@@ -31,7 +31,7 @@ def read_questions(site: Site, wanted: Flags) -> Iterator[pl.DataFrame]:
             found = found.filter(missing[found["item"].to_numpy()])
             if last_try:
                 keyed.append(found.drop_nulls("expected").unique("item", keep="first", maintain_order=True))
-                keyed = [pl.concat(keyed).unique("item", keep="first", maintain_order=True)]
+                keyed = [detached(pl.concat(keyed).unique("item", keep="first", maintain_order=True))]
             found = found.drop_nulls(leading).unique("item", keep="first", maintain_order=True)
             missing[found["item"].to_numpy()] = False
             yield found
@@ -39,23 +39,3 @@ def read_questions(site: Site, wanted: Flags) -> Iterator[pl.DataFrame]:
             yield keyed[0].filter(missing[keyed[0]["item"].to_numpy()])
         if not missing.any():
             return
-
-
-def differing_prompts(site: Site) -> Flags:
-    ids = [one for ids in site.report.cautions.differing_prompts.values() for one in ids]
-    return site.results.items["item_id"].is_in(ids).to_numpy()
-
-
-def differing_questions(site: Site) -> Flags:
-    """The items in doubt for their prompts or keys. A chat template around one question is no cause."""
-    found, failures = site.report.cautions, site.report.failures.table
-    ids = [one for ids in found.differing_keys.values() for one in ids]
-    doubted: Flags = site.results.items["item_id"].is_in(ids).to_numpy() | (
-        differing_prompts(site) & (not found.differing_templates)
-    )
-    doubted[failures["item"].to_numpy()] = failures["prompt_differs"].to_numpy()
-    return doubted
-
-
-def suspect_keys(site: Site) -> Flags:
-    return key_flags(site.report.suspect_keys, site.results.items.height)
