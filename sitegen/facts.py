@@ -6,16 +6,19 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from sitegen import forms
+from sitegen.forms.codes import FORMS
+from sitegen.forms.docket import Docket
+from sitegen.forms.failures import TAIL_CHARACTERS, shortlist
+from sitegen.forms.key import answer_key
 from sitegen.judging import Judge
 from sitegen.parallel import ahead
 from sitegen.progress import Progress, silent
 from sitegen.prompts import prompt_facts
 from sitegen.results.schema import STABILITY
 from sitegen.results.table import Results
-from sitegen.results.text import TextStore
+from sitegen.results.text import TextStore, detached
 
-Form = pl.Enum(forms.FORMS)
+Form = pl.Enum(FORMS)
 
 _BATCH_ROWS = 10_000
 _MOST_BATCHES = 100
@@ -53,15 +56,16 @@ def read_facts(results: Results, progress: Progress = silent) -> Facts:
     size = max(_BATCH_ROWS, len(keys) // _MOST_BATCHES)
     batches = (keys[start : start + size] for start in range(0, max(len(keys), 1), size))
     unexplained = not results.verdicts["finish_reason"].count()
-    answers, judge = [], Judge(results, failed, keys, position)
     with progress("Reading prompts", results.verdicts.height, "row") as advance:
         prompts = prompt_facts(results, advance)
-    with progress("Reading answers", failed.height, "row") as advance:
-        for facts, shortlist in ahead(partial(_answer_facts, results.text, unexplained), batches):
-            answers.append(facts)
-            judge.add(shortlist)
-            advance(facts.height)
-    judged = judge.finish(progress)
+    with Docket() as docket:
+        answers, judge = [], Judge(docket, results, failed, keys, position)
+        with progress("Reading answers", failed.height, "row") as advance:
+            for facts, cases in ahead(partial(_answer_facts, results.text, unexplained), batches):
+                answers.append(facts)
+                judge.add(cases)
+                advance(facts.height)
+        judged = judge.finish(progress)
     form = pl.repeat(None, len(keys), dtype=Form, eager=True)
     if judged.height:
         form = form.scatter(keys.search_sorted(judged["row"]), judged["form"].cast(Form))
@@ -82,8 +86,8 @@ def _answer_facts(text: TextStore, find_blanks: bool, keys: pl.Series) -> tuple[
     has_key, answered = _is_given("expected"), _is_given("answer")
     unanswered = table.filter(~answered, has_key | _is_given("trap_answer") | find_blanks)["row"]
     unanswered = unanswered if "response" in text.columns else unanswered.clear()
-    tail = pl.col("response").str.tail(forms.TAIL_CHARACTERS) + ""  # a copy, which lets the whole response go
-    if tails := [batch.with_columns(tail) for batch in text.batches(unanswered, ["response"])]:
+    tail = pl.col("response").str.tail(TAIL_CHARACTERS)
+    if tails := [detached(batch.with_columns(tail)) for batch in text.batches(unanswered, ["response"])]:
         table = table.join(pl.concat(tails), on="row", how="left", maintain_order="left")
     else:
         table = table.with_columns(response=pl.lit(None, pl.String))
@@ -100,7 +104,7 @@ def _answer_facts(text: TextStore, find_blanks: bool, keys: pl.Series) -> tuple[
         blank=((pl.col("response").str.strip_chars() == "") & find_blanks).fill_null(False),
         highlighted=(pl.col("highlight").list.len() > 0).fill_null(False),
     )
-    return facts, forms.shortlist(table)
+    return facts, shortlist(table)
 
 
 def _canonical(answers: pl.Series) -> pl.Series:
@@ -108,7 +112,7 @@ def _canonical(answers: pl.Series) -> pl.Series:
     dressed = (~answers.str.contains("^[a-z0-9]+$") & (answers.str.len_bytes() <= _LONG_ANSWER)).arg_true()
     if dressed.is_empty():
         return answers
-    keys = answers.gather(dressed).to_frame().select(forms.answer_key(pl.first())).to_series()
+    keys = answers.gather(dressed).to_frame().select(answer_key(pl.first())).to_series()
     return answers.clone().scatter(dressed, keys)
 
 

@@ -3,29 +3,30 @@
 import numpy as np
 import polars as pl
 
-from sitegen import forms, limits
+from sitegen import limits
+from sitegen.forms.docket import Docket
+from sitegen.forms.failures import merge
 from sitegen.progress import Progress
 from sitegen.results.schema import MAIN
 from sitegen.results.table import Results
-
-_AT_ONCE = 2_000
 
 
 class Judge:
     """Under the limit, a batch is judged while the next is read. Past it, each model's easiest come first."""
 
-    def __init__(self, results: Results, failed: pl.DataFrame, keys: pl.Series, position: pl.Series) -> None:
+    def __init__(
+        self, docket: Docket, results: Results, failed: pl.DataFrame, keys: pl.Series, position: pl.Series
+    ) -> None:
         """`keys` are the rows of `failed` in rising order, and `position` is where each stands in it."""
-        self._keys = keys
+        self._docket, self._keys = docket, keys
         limited = failed.height > limits.MAX_JUDGED_ANSWERS
         self._depth = _depths(results, failed).gather(position) if limited else None
         self._waiting: list[pl.DataFrame] = []
-        self._judged = [pl.DataFrame(schema={"row": pl.UInt32, "form": pl.String})]
         self.unjudged = 0  # rows
 
     def add(self, cases: pl.DataFrame) -> None:
         if self._depth is None:
-            self._judged.append(forms.judge_cases(cases))
+            self._docket.add(cases)
             return
         self._waiting.append(cases)
         if sum(map(len, self._waiting)) > 2 * limits.MAX_JUDGED_ANSWERS:
@@ -34,15 +35,12 @@ class Judge:
     def finish(self, progress: Progress) -> pl.DataFrame:
         """`row` and `form`, for the rows that have one."""
         if self._depth is not None:
-            cases = self._shallowest(self._depth).sort("expected")
-            with progress("Checking grades", cases.height, "answer") as advance:
-                for part in cases.iter_slices(_AT_ONCE):
-                    self._judged.append(forms.judge_cases(part))
-                    advance(part.height)
-        return pl.concat(self._judged)
+            self._docket.add(self._shallowest(self._depth))
+        with progress("Checking grades", len(self._docket), "answer") as advance:
+            return self._docket.judged(advance)
 
     def _shallowest(self, depth: pl.Series) -> pl.DataFrame:
-        cases, most = forms.merge(self._waiting), limits.MAX_JUDGED_ANSWERS
+        cases, most = merge(self._waiting), limits.MAX_JUDGED_ANSWERS
         if cases.height <= most:
             return cases
         rows = cases.select("row").with_row_index("case").explode("row")

@@ -2,8 +2,9 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -11,6 +12,8 @@ Outcome = TypeVar("Outcome")
 
 # Each one holds a batch in memory, and polars already spreads a large read over the other cores.
 _WORKERS = 2
+# Each spends much of its time in handing work to polars and getting the interpreter back.
+_EAGER_WORKERS = 4
 
 
 def ahead(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Generator[Outcome, None, None]:
@@ -23,6 +26,16 @@ def ahead(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Generator[O
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+@contextmanager
+def all_beside(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Iterator[Outcome]]:
+    """`map`, in order, for small outcomes: it starts at once, and no task outlives the block."""
+    pool = ThreadPoolExecutor(_EAGER_WORKERS)
+    try:
+        yield pool.map(work, tasks)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def beside(work: Callable[[], Outcome]) -> Future[Outcome]:

@@ -6,6 +6,7 @@ import polars as pl
 
 from sitegen.progress import Advance
 from sitegen.results.table import Results
+from sitegen.results.text import detached
 
 _MOST_REMEMBERED_BYTES = 100_000_000
 
@@ -83,7 +84,7 @@ class _TextsByItem:
         if self.sizes.sum(dtype=np.int64) > _MOST_REMEMBERED_BYTES:
             self._firsts.clear()
         elif len(new):
-            self._firsts.append(pl.DataFrame({"item": item[new], "text": text.gather(new) + ""}))
+            self._firsts.append(detached(pl.DataFrame({"item": item[new], "text": text.gather(new)})))
 
     def usual(self) -> pl.Series | None:
         if not self._firsts:

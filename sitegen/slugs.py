@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 
 _WORD = r"[a-z0-9]+(?:[._-][a-z0-9]+)*"
 _PLAIN = re.compile(rf"{_WORD}(?:/{_WORD})*")
@@ -11,6 +12,7 @@ _TAKEN = re.compile(r".*-x[0-9a-f]{10}|index\.html|(?:con|prn|aux|nul|com\d|lpt\
 _LONGEST = 60
 
 
+@lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     """`openai/o3-mini` is `openai--o3-mini`. Any name that this could confuse with another gets a hash."""
     plain = name.replace("/", "--")

@@ -6,10 +6,12 @@ import numpy as np
 
 from sitegen.analysis.arrays import Counts, Floats, on_grid, ratio
 from sitegen.analysis.weighing import Weighing
+from sitegen.parallel import ahead
 from sitegen.progress import Progress, silent
 
 _BLOCK_ITEMS = 2048
 _BATCH_CELLS = 16_384  # counted at once, which fits the processor's cache
+_BATCH_DRAWS = 250
 
 Draws = dict[Weighing, Floats]  # a row per draw, a column per model; NaN where a model has no score
 
@@ -25,11 +27,16 @@ def resample_items(
     bits = 52 - n_items.bit_length()  # so that the sums are exact, whatever the linear algebra library does
     ends = np.cumsum([2 * len(models) for models in wanted.values()])
     sums = np.zeros((resamples, ends[-1]))
+
+    def multiply(drawn: tuple[slice, Counts]) -> tuple[int, Floats]:
+        block, counts = drawn
+        terms = [part for weighing, models in wanted.items() for part in weighing.terms(models, block)]
+        return counts.shape[1], _product(counts, on_grid(np.concatenate(terms), bits).T)
+
     with progress("Resampling", n_items, "item") as advance:
-        for block, counts in _draw_counts(n_items, resamples, seed):
-            terms = [part for weighing, models in wanted.items() for part in weighing.terms(models, block)]
-            sums += counts @ on_grid(np.concatenate(terms), bits).T
-            advance(counts.shape[1])
+        for width, product in ahead(multiply, _draw_counts(n_items, resamples, seed)):
+            sums += product
+            advance(width)
     draws = {weighing: np.full((resamples, n_models), np.inf) for weighing in wanted}
     for (weighing, models), own in zip(wanted.items(), np.hsplit(sums, ends[:-1]), strict=True):
         draws[weighing][:, models] = _scores(own)
@@ -49,12 +56,12 @@ def resample_groups(weighings: Collection[Weighing], group: Counts, resamples: i
         terms = on_grid(np.concatenate(np.swapaxes(by_model, 0, 1)), 52 - largest.bit_length()).T
         sums = np.zeros((resamples, 2 * n_models))
         for block, counts in _draw_counts(n_groups, resamples, seed):
-            sums += counts @ terms[block]
+            sums += _product(counts, terms[block])
         draws[weighing] = _scores(sums)
     return draws
 
 
-def _draw_counts(n: int, resamples: int, seed: int) -> Iterator[tuple[slice, Floats]]:
+def _draw_counts(n: int, resamples: int, seed: int) -> Iterator[tuple[slice, Counts]]:
     """n draws with replacement, dealt first among the blocks and then within each, which is the same law."""
     # Each width is a power of two, so that random bits are a uniform pick as they come.
     rest = [1 << bit for bit in reversed(range(_BLOCK_ITEMS.bit_length())) if n % _BLOCK_ITEMS >> bit & 1]
@@ -63,7 +70,7 @@ def _draw_counts(n: int, resamples: int, seed: int) -> Iterator[tuple[slice, Flo
     dealt = random.multinomial(n, np.divide(widths, n), size=resamples)
     start = 0
     for width, sizes in zip(widths, dealt.T, strict=True):
-        counts, step = np.empty((resamples, width)), _BATCH_CELLS // width
+        counts, step = np.empty((resamples, width), np.uint8), _BATCH_CELLS // width
         for first in range(0, resamples, step):
             batch = sizes[first : first + step]
             picks = np.repeat(np.arange(0, len(batch) * width, width), batch)
@@ -72,6 +79,13 @@ def _draw_counts(n: int, resamples: int, seed: int) -> Iterator[tuple[slice, Flo
             counts[first : first + step] = np.bincount(picks, minlength=len(batch) * width).reshape(-1, width)
         yield slice(start, start + width), counts
         start += width
+
+
+def _product(counts: Counts, terms: Floats) -> Floats:
+    """A few draws at a time, since all of them as floats would take longer to lay out than to multiply."""
+    return np.concatenate(
+        [counts[at : at + _BATCH_DRAWS] @ terms for at in range(0, len(counts), _BATCH_DRAWS)]
+    )
 
 
 def _scores(sums: Floats) -> Floats:

@@ -76,12 +76,9 @@ class Unpublished:
 
     @cached_property
     def _cards(self) -> "Cards":
-        from sitegen.render.cards import CardReader
-        from sitegen.render.sweep import sweep
+        from sitegen.render.cards import read_cards
 
-        reader = CardReader(self._site)
-        sweep(self._site, [reader.request])
-        return reader.finished()
+        return read_cards(self._site)
 
     @cached_property
     def _rows(self) -> "FailureRows":

@@ -1,17 +1,13 @@
 """A failure together with its text, as cards show it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-import polars as pl
 
 from sitegen.analysis.failures import Failure
 from sitegen.render import links
 from sitegen.render.excerpt import Excerpt, excerpt
 from sitegen.render.site import Site
-from sitegen.render.sweep import Request
+from sitegen.report import Report
 from sitegen.results.schema import TEXT_COLUMNS
 from sitegen.sitefile import SiteFile
 
@@ -76,53 +72,53 @@ class Cards:
     puzzle: Card | None
     forgiven: Card | None
 
-    @property
-    def every(self) -> list[Card]:
-        return [*self.horizon.values(), *self.sound.values(), *filter(None, (self.puzzle, self.forgiven))]
-
     def files(self) -> Iterator[SiteFile]:
-        for card in self.every:
+        for card in (
+            *self.horizon.values(),
+            *self.sound.values(),
+            *filter(None, (self.puzzle, self.forgiven)),
+        ):
             yield from card.files()
 
 
-class CardReader:
-    def __init__(self, site: Site) -> None:
-        report = site.report
-        wanted = {
-            "data/puzzle": report.puzzle,
-            "data/forgiven": report.leniency.example if report.leniency else None,
+def card_items(report: Report) -> list[int]:
+    return [failure.item for _, failure in _on_cards(report)]
+
+
+def read_cards(site: Site) -> Cards:
+    report = site.report
+    cards = {card.stem: card for card in _with_text(site, _on_cards(report))}
+
+    def by_model(name: str) -> dict[str, Card]:
+        return {
+            model: cards[stem] for model in report.models if (stem := links.model_file(model, name)) in cards
         }
-        for model, horizon in report.horizons.items():
-            wanted[links.model_file(model, "horizon")] = horizon.failure
-            wanted[links.model_file(model, "sound")] = horizon.sound_failure
-        self._site, self._failures = site, {stem: own for stem, own in wanted.items() if own}
-        self._texts: dict[int, dict[str, Any]] = {}
-        self._overturned = {row: own.erratum.reason for own in report.errata for row in own.overturned}
-        self.items = [own.item for own in self._failures.values()]
-        rows = np.array([own.row for own in self._failures.values()], dtype=np.uint32)
-        self.request = Request(rows, site.text.columns, self._take)
 
-    def finished(self) -> Cards:
-        cards = {stem: self._card(stem, failure) for stem, failure in self._failures.items()}
+    return Cards(by_model("horizon"), by_model("sound"), cards.get("data/puzzle"), cards.get("data/forgiven"))
 
-        def by_model(name: str) -> dict[str, Card]:
-            stems = ((model, links.model_file(model, name)) for model in self._site.report.models)
-            return {model: cards[stem] for model, stem in stems if stem in cards}
 
-        return Cards(
-            by_model("horizon"), by_model("sound"), cards.get("data/puzzle"), cards.get("data/forgiven")
-        )
+def _on_cards(report: Report) -> list[tuple[str, Failure]]:
+    """Each with the stem of its card."""
+    wanted = {
+        "data/puzzle": report.puzzle,
+        "data/forgiven": report.leniency.example if report.leniency else None,
+    }
+    for model, horizon in report.horizons.items():
+        wanted[links.model_file(model, "horizon")] = horizon.failure
+        wanted[links.model_file(model, "sound")] = horizon.sound_failure
+    return [(stem, own) for stem, own in wanted.items() if own]
 
-    def _take(self, batch: pl.DataFrame) -> None:
-        self._texts |= {text["row"]: text for text in batch.iter_rows(named=True)}
 
-    def _card(self, stem: str, failure: Failure) -> Card:
-        site, text = self._site, self._texts.get(failure.row, {})
+def _with_text(site: Site, wanted: list[tuple[str, Failure]]) -> Iterable[Card]:
+    texts = site.text.read([failure.row for _, failure in wanted], list(TEXT_COLUMNS)).drop("row")
+    overturned = {
+        row: site.localise(own.erratum.reason) for own in site.report.errata for row in own.overturned
+    }
+    for (stem, failure), text in zip(wanted, texts.iter_rows(named=True), strict=True):
         # A blank response is a fact about the model; any other blank is a gap in the table.
-        given = {part: text.get(part) or None for part in TEXT_COLUMNS} | {"response": text.get("response")}
-        if failure.row in self._overturned and site.text.items[failure.item]:
-            reason = site.localise(self._overturned[failure.row])
-            given["reason"] = site.messages.text("card.overturned", reason=reason)
+        given = {part: value if part == "response" or value else None for part, value in text.items()}
+        if failure.row in overturned and site.text.items[failure.item]:
+            given["reason"] = site.messages.text("card.overturned", reason=overturned[failure.row])
         unexplained = given["expected"] and given["response"] and not (given["answer"] or given["reason"])
         unanswered = bool(unexplained) and "answer" in site.text.columns
-        return Card(failure, stem, not site.text.items[failure.item], **given, unanswered=unanswered)
+        yield Card(failure, stem, not site.text.items[failure.item], **given, unanswered=unanswered)

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from sitegen.render import pages
-from sitegen.render.cards import CardReader, Cards
+from sitegen.render.cards import card_items, read_cards
 from sitegen.render.ceiling import introduce_ceiling
 from sitegen.render.compare import compare_files
 from sitegen.render.data import data_files
@@ -16,8 +16,9 @@ from sitegen.render.explorer import Explorer, ExplorerPlan, explorer_files
 from sitegen.render.families import choose_ladders, family_files, ladder_items
 from sitegen.render.site import Site
 from sitegen.render.sweep import sweep
+from sitegen.render.vendor.failure_rows import FailureRows
 from sitegen.render.vendor.failure_text import FailureTextReader, ModelText, vendors_budget
-from sitegen.render.vendor.files import vendor_files
+from sitegen.render.vendor.files import card_files, model_files
 from sitegen.sitefile import SiteFile
 
 
@@ -27,31 +28,35 @@ def site_files(site: Site, scratch: Path) -> Generator[SiteFile, None, None]:
     # Text is decoded and packed outside the interpreter, which leaves that free to fill in templates.
     with ThreadPoolExecutor(1) as pool, ExitStack() as on_leaving:
         on_leaving.callback(abandoned.set)
-        reading = pool.submit(_read_text, site, ladder_items(ladders), abandoned)
+        reading = pool.submit(_read_text, site, [*card_items(site.report), *ladder_items(ladders)], abandoned)
+        cards = read_cards(site)
         figures = json.dumps(
             site.report.to_dict(), ensure_ascii=False, allow_nan=False, separators=(",", ":")
         )
         yield (figures_file := SiteFile("data/report.json", figures.encode()))
+        yield from data_files(site, figures_file, scratch)
+        yield pages.front_page(site, cards)
         yield from pages.reference_pages(site)
         yield from ceiling.pages()
+        yield from cards.files()
         yield from family_files(site, ladders)
-        yield from data_files(site, figures_file, scratch)
-        cards, explorer, failure_text = reading.result()
-    yield from explorer_files(site, explorer)
-    yield from compare_files(site, explorer)
-    del reading, explorer
-    yield pages.front_page(site, cards)
-    yield from cards.files()
-    yield from vendor_files(site, cards, failure_text, scratch)
+        yield from card_files(site, cards)
+        failure_rows = FailureRows(site)
+        explorer, failure_text = reading.result()
+    with model_files(site, cards, failure_rows, failure_text, scratch) as later:
+        yield from explorer_files(site, explorer)
+        yield from compare_files(site, explorer)
+        del reading, explorer
+        yield from later
     yield from pages.hosting_files(site)
     yield from site.theme.files(site.uses_plotly)
 
 
 def _read_text(
-    site: Site, on_ladders: list[int], abandoned: threading.Event
-) -> tuple[Cards, Explorer, dict[int, ModelText]]:
-    cards = CardReader(site)
-    explorer = ExplorerPlan(site, [*cards.items, *on_ladders])
+    site: Site, shown: list[int], abandoned: threading.Event
+) -> tuple[Explorer, dict[int, ModelText]]:
+    """`shown` are the items that pages show."""
+    explorer = ExplorerPlan(site, shown)
     failures = FailureTextReader(site, range(len(site.report.models)), vendors_budget(site.config))
-    sweep(site, [cards.request, *explorer.requests, failures.request], abandoned)
-    return cards.finished(), explorer.finished(), failures.finished()
+    sweep(site, [*explorer.requests, failures.request], abandoned)
+    return explorer.finished(), failures.finished()

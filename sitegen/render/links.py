@@ -1,6 +1,7 @@
 """Addresses in the site, from its root. They end in index.html so that they also work from disk."""
 
-from urllib.parse import quote, urlencode
+from functools import lru_cache
+from urllib.parse import quote
 
 from sitegen.report_json import model_page
 from sitegen.slugs import slug
@@ -37,5 +38,10 @@ def new_issue(repository: str, title: str, body: str) -> str:
 
 
 def _with_query(path: str, query: dict[str, object]) -> str:
-    given = {key: value for key, value in query.items() if value is not None}
-    return f"{path}?{urlencode(given, quote_via=quote)}" if given else path
+    given = "&".join(_parameter(key, str(value)) for key, value in query.items() if value is not None)
+    return f"{path}?{given}" if given else path
+
+
+@lru_cache(maxsize=4096)  # tables link to the same few models and families again and again
+def _parameter(key: str, value: str) -> str:
+    return f"{quote(key, safe='')}={quote(value, safe='')}"

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 # HTML cannot hold these, and the marks that reorder text could make a response read as something else.
 _HIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
-_JSON_IN_HTML = str.maketrans({"<": r"\u003c", ">": r"\u003e", "&": r"\u0026"})
 
 
 def visible(text: str) -> str:
@@ -25,7 +24,11 @@ def visible(text: str) -> str:
 def script_json(value: Any) -> Markup:
     """JSON that can stand inside a script element."""
     text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return Markup(text.translate(_JSON_IN_HTML))
+    return Markup(text.replace("<", r"\u003c").replace(">", r"\u003e").replace("&", r"\u0026"))
+
+
+def link(address: str, label: str, classes: str) -> Markup:
+    return Markup(f'<a class="{classes}" href="{escape(address)}">{escape(label)}</a>')
 
 
 def breakable(name: str) -> Markup:
@@ -40,7 +43,7 @@ def csp_hash(script: str) -> Markup:
 
 def sentences(block: str) -> Markup:
     """Sentences written a line each, joined as their script joins them."""
-    lines = re.sub(r"\s*\n\s*", "\n", str(escape(block)).strip())
+    lines = "\n".join(filter(None, map(str.strip, str(escape(block)).split("\n"))))
     return Markup(re.sub(r"(?<=[。！？；：）])\n", "", lines).replace("\n", " "))
 
 

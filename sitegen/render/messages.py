@@ -11,7 +11,7 @@ A message is plain text with fields:
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ FALLBACK = "en"
 MOST_LISTED = 5
 
 _FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
+_SIMPLE = frozenset({str, int, float, type(None)})
 _split = cache(_FIELD.split)
 # A message puts spaces around a field, in case it is a Latin name. A Chinese one needs none.
 _HAN = "[\u3001-\u30ff\u4e00-\u9fff\uff01-\uff1f]"
@@ -46,7 +47,7 @@ class Messages:
         self._spaceless = language.startswith(("zh", "ja"))
         own = _catalogue(roots, language)
         self._messages = own if language == FALLBACK else _catalogue(roots, FALLBACK) | own
-        self._fixed: dict[str, Markup] = {}
+        self._filled = lru_cache(maxsize=8192, typed=True)(self._fill)  # tables say the same things often
         self.notices: list[Notice] = []
         if missing := sorted(self._messages.keys() - own.keys()):
             text = f"The language {quoted(language)} lacks messages, which are left in English"
@@ -57,15 +58,11 @@ class Messages:
 
     def text(self, key: str, /, **fields: Any) -> str:
         """Plain text, for anything but HTML."""
-        return self._fill(key, fields, str)
+        return self._say(key, fields, str)
 
     def html(self, key: str, /, **fields: Any) -> Markup:
         """Only fields that are already Markup stay markup."""
-        if fields:
-            return Markup(self._fill(key, fields, escape))
-        if key not in self._fixed:
-            self._fixed[key] = Markup(self._fill(key, fields, escape))
-        return self._fixed[key]
+        return Markup(self._say(key, fields, escape))
 
     def patterns(self, prefixes: tuple[str, ...]) -> dict[str, str]:
         """Messages with their fields unfilled, for a script to fill."""
@@ -99,7 +96,11 @@ class Messages:
             return ">" + self.number(top - step, decimals)
         return self.number(rounded, decimals)
 
-    def _fill(self, key: str, fields: dict[str, Any], protect: Callable[[Any], str]) -> str:
+    def _say(self, key: str, fields: dict[str, Any], protect: Callable[[Any], str]) -> str:
+        simple = _SIMPLE.issuperset(map(type, fields.values()))
+        return (self._filled if simple else self._fill)(key, protect, **fields)
+
+    def _fill(self, key: str, protect: Callable[[Any], str], /, **fields: Any) -> str:
         try:
             parts = _split(self._messages[key])
             filled = [protect(parts[0])]
@@ -133,7 +134,7 @@ class Messages:
     def _join(self, parts: list[str], count: int, protect: Callable[[Any], str]) -> str:
         comma, last = (str(protect(self._messages[f"format.{name}"])) for name in ("comma", "and"))
         if count > len(parts):
-            more = self._fill("format.more", {"n": count - MOST_LISTED}, protect)
+            more = self._fill("format.more", protect, n=count - MOST_LISTED)
             return comma.join(parts[:MOST_LISTED]) + more
         return last.join(filter(None, [comma.join(parts[:-1]), *map(str, parts[-1:])]))
 

@@ -134,15 +134,13 @@ class Site:
         return self._root + path
 
     def _model_link(self, model: str) -> Markup:
-        address = self._url(links.model_file(model))
-        return Markup('<a class="name" href="{}">{}</a>').format(address, self.model_name(model))
+        return markup.link(self._url(links.model_file(model)), self.model_name(model), "name")
 
     def _family_link(self, family: str) -> Markup:
-        address = self._url(self.family_path(family))
-        return Markup('<a class="name" href="{}">{}</a>').format(address, self.family_name(family))
+        return markup.link(self._url(self.family_path(family)), self.family_name(family), "name")
 
     def _item_link(self, item_id: str) -> Markup:
-        return Markup('<a class="name id" href="{}">{}</a>').format(self._url(links.item(item_id)), item_id)
+        return markup.link(self._url(links.item(item_id)), item_id, "name id")
 
     def _plotly_json(self, chart: Chart) -> Markup:
         self.uses_plotly = True

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from sitegen.forms import answer_key
+from sitegen.forms.key import answer_key
 
 
 def keys_of(*answers):

@@ -1,7 +1,8 @@
 import polars as pl
 import pytest
 
-from sitegen.forms import FORMS, TAIL_CHARACTERS, other_form
+from sitegen.forms.codes import FORMS
+from sitegen.forms.failures import TAIL_CHARACTERS, other_form
 from tests.forms.examples import DIFFERENT, ENDS_ELSEWHERE, ENDS_ON_THE_KEY, SAME
 
 COLUMNS = dict.fromkeys(("expected", "answer", "response"), pl.String)

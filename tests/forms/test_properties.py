@@ -2,7 +2,8 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitegen.forms import FORMS, other_form
+from sitegen.forms.codes import FORMS
+from sitegen.forms.failures import other_form
 from sitegen.forms.judge import answer_form, response_form
 from tests.forms.examples import DIFFERENT, SAME
 

@@ -40,7 +40,7 @@ class Budget:
         return table if fits.all() else table[np.flatnonzero(fits)]
 
     def records(self) -> pl.DataFrame:
-        held = self.within(pl.concat(self._held))
+        held = self.within(pl.concat(self._held, rechunk=True))
         return held[np.lexsort([held[key].to_numpy() for key in ("model", "item", "long")])]
 
     def _settle(self) -> None:
