@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -12,30 +12,39 @@ Outcome = TypeVar("Outcome")
 
 # Each one holds a batch in memory, and polars already spreads a large read over the other cores.
 _WORKERS = 2
-# Each spends much of its time in handing work to polars and getting the interpreter back.
-_EAGER_WORKERS = 4
 
 
-def ahead(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Generator[Outcome, None, None]:
-    """`map`, in order, with the next outcomes already under way."""
-    with ThreadPoolExecutor(_WORKERS) as pool:
+Checkpoint = Callable[[], None]
+
+
+def ahead(
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int = _WORKERS
+) -> Generator[Outcome, None, None]:
+    """`map`, in order, with the next outcomes already under way. Close it early to wait for those."""
+    with ThreadPoolExecutor(workers) as pool:
         running: deque[Future[Outcome]] = deque()
         for task in tasks:
             running.append(pool.submit(work, task))
-            if len(running) > _WORKERS:
+            if len(running) > workers:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
 
 
 @contextmanager
-def all_beside(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Iterator[Outcome]]:
-    """`map`, in order, for small outcomes: it starts at once, and no task outlives the block."""
-    pool = ThreadPoolExecutor(_EAGER_WORKERS)
-    try:
-        yield pool.map(work, tasks)
-    finally:
-        pool.shutdown(cancel_futures=True)
+def meanwhile(work: Callable[[Checkpoint], Outcome]) -> Iterator[Future[Outcome]]:
+    """Long work that never outlives the block: once that is left, its next checkpoint raises."""
+    left = threading.Event()
+
+    def checkpoint() -> None:
+        if left.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(work, checkpoint)
+        finally:
+            left.set()
 
 
 def beside(work: Callable[[], Outcome]) -> Future[Outcome]:

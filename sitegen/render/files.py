@@ -1,12 +1,10 @@
 """Every file of a site, one at a time."""
 
-import json
-import threading
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
+from sitegen.parallel import Checkpoint, meanwhile
 from sitegen.render import pages
 from sitegen.render.cards import card_items, read_cards
 from sitegen.render.ceiling import introduce_ceiling
@@ -16,7 +14,6 @@ from sitegen.render.explorer import Explorer, ExplorerPlan, explorer_files
 from sitegen.render.families import choose_ladders, family_files, ladder_items
 from sitegen.render.site import Site
 from sitegen.render.sweep import sweep
-from sitegen.render.vendor.failure_rows import FailureRows
 from sitegen.render.vendor.failure_text import FailureTextReader, ModelText, vendors_budget
 from sitegen.render.vendor.files import card_files, model_files
 from sitegen.sitefile import SiteFile
@@ -24,39 +21,31 @@ from sitegen.sitefile import SiteFile
 
 def site_files(site: Site, scratch: Path) -> Generator[SiteFile, None, None]:
     """Large files are written in `scratch`. Close the generator before that is removed."""
-    ladders, ceiling, abandoned = choose_ladders(site), introduce_ceiling(site), threading.Event()
+    ladders, ceiling = choose_ladders(site), introduce_ceiling(site)
+    shown = [*card_items(site.report), *ladder_items(ladders)]
     # Text is decoded and packed outside the interpreter, which leaves that free to fill in templates.
-    with ThreadPoolExecutor(1) as pool, ExitStack() as on_leaving:
-        on_leaving.callback(abandoned.set)
-        reading = pool.submit(_read_text, site, [*card_items(site.report), *ladder_items(ladders)], abandoned)
+    with meanwhile(partial(_read_text, site, shown, scratch)) as reading:
         cards = read_cards(site)
-        figures = json.dumps(
-            site.report.to_dict(), ensure_ascii=False, allow_nan=False, separators=(",", ":")
-        )
-        yield (figures_file := SiteFile("data/report.json", figures.encode()))
-        yield from data_files(site, figures_file, scratch)
+        yield from data_files(site, scratch)
         yield pages.front_page(site, cards)
         yield from pages.reference_pages(site)
         yield from ceiling.pages()
         yield from cards.files()
         yield from family_files(site, ladders)
         yield from card_files(site, cards)
-        failure_rows = FailureRows(site)
         explorer, failure_text = reading.result()
-    with model_files(site, cards, failure_rows, failure_text, scratch) as later:
-        yield from explorer_files(site, explorer)
-        yield from compare_files(site, explorer)
-        del reading, explorer
-        yield from later
+    yield from explorer_files(site, explorer)
+    yield from compare_files(site, explorer)
+    yield from model_files(site, cards, failure_text, scratch)
     yield from pages.hosting_files(site)
     yield from site.theme.files(site.uses_plotly)
 
 
 def _read_text(
-    site: Site, shown: list[int], abandoned: threading.Event
+    site: Site, shown: list[int], scratch: Path, checkpoint: Checkpoint
 ) -> tuple[Explorer, dict[int, ModelText]]:
     """`shown` are the items that pages show."""
     explorer = ExplorerPlan(site, shown)
     failures = FailureTextReader(site, range(len(site.report.models)), vendors_budget(site.config))
-    sweep(site, [*explorer.requests, failures.request], abandoned)
-    return explorer.finished(), failures.finished()
+    sweep(site, [*explorer.requests, failures.request], checkpoint)
+    return explorer.finished(scratch), failures.finished()

@@ -1,6 +1,5 @@
 """One pass over the stored text for all that want much of it, since decoding it is most of their work."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy.typing as npt
 import polars as pl
 
 from sitegen.analysis.arrays import flags_of
+from sitegen.parallel import Checkpoint
 from sitegen.render.site import Site
 
 _BATCH_BYTES = 8_000_000
@@ -27,7 +27,7 @@ class Request:
     take: Callable[[pl.DataFrame], None]
 
 
-def sweep(site: Site, requests: Sequence[Request], abandoned: threading.Event | None = None) -> None:
+def sweep(site: Site, requests: Sequence[Request], checkpoint: Checkpoint = lambda: None) -> None:
     requests = [own for own in requests if len(own.rows) and own.columns]
     if not requests:
         return
@@ -40,8 +40,7 @@ def sweep(site: Site, requests: Sequence[Request], abandoned: threading.Event | 
         closing(site.text.batches(rows, columns)) as batches,
     ):
         for batch in _merged(batches):
-            if abandoned and abandoned.is_set():
-                return
+            checkpoint()
             keys = batch["row"].to_numpy()
             for request, flags in zip(requests, wanted, strict=True):
                 if (chosen := flags[keys]).any():

@@ -1,5 +1,6 @@
-"""data/: the verdicts, the tables, and the page that lists them."""
+"""data/: the figures, the verdicts, the tables, and the page that lists them."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,9 +10,8 @@ from sitegen.render.spreadsheet import csv_bytes
 from sitegen.sitefile import SiteFile
 
 
-def data_files(site: Site, figures: SiteFile, scratch: Path) -> Iterator[SiteFile]:
-    """`figures` is report.json, which the page lists with the rest."""
-    sizes = {"report.json": figures.size}
+def data_files(site: Site, scratch: Path) -> Iterator[SiteFile]:
+    sizes = {}
     for file in _downloads(site, scratch):
         sizes[file.path.removeprefix("data/")] = file.size
         yield file
@@ -26,6 +26,8 @@ def data_files(site: Site, figures: SiteFile, scratch: Path) -> Iterator[SiteFil
 
 
 def _downloads(site: Site, scratch: Path) -> Iterator[SiteFile]:
+    figures = json.dumps(site.report.to_dict(), ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    yield SiteFile("data/report.json", figures.encode())
     yield from verdicts.verdict_files(site.results, scratch)
     for name, table in tables.tables(site.report):
         yield SiteFile(f"data/{name}.csv", csv_bytes(table))

@@ -10,6 +10,8 @@ data/long-N.js     for a run of items, every model's verdict and response
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,7 @@ from sitegen.analysis.failures import STATUSES
 from sitegen.render import links
 from sitegen.render.explorer.cells import Cells, word_cells
 from sitegen.render.explorer.lists import as_columns, overview
-from sitegen.render.explorer.scripts import edition_of, packed, script, to_json
+from sitegen.render.explorer.scripts import edition_of, packed, stored_script, to_json
 from sitegen.render.explorer.shards import Shards
 from sitegen.render.explorer.texts import TextReader, Texts
 from sitegen.render.site import Site
@@ -35,12 +37,10 @@ _MESSAGES = ("explorer.", "compare.", "card.", "doubt.key", "doubt.prompt", "dis
 @dataclass(frozen=True, eq=False)
 class Explorer:
     cells: Cells
-    texts: Texts
-    listed: pl.DataFrame
-    short: Shards
-    long: Shards
-    index: bytes
     edition: str
+    data: list[SiteFile]
+    first_rows: list[dict[str, Any]]
+    cut_items: int
 
 
 class ExplorerPlan:
@@ -52,31 +52,34 @@ class ExplorerPlan:
         self._reader = TextReader(site, [*shown_elsewhere, *self._listed["item"][:PAGE_ROWS]])
         self.requests = self._reader.requests
 
-    def finished(self) -> Explorer:
+    def finished(self, scratch: Path) -> Explorer:
+        """Its data is written in `scratch`."""
         site, cells, texts = self._site, self._cells, self._reader.finished()
         short = Shards(texts.short, site.results.items.height)
         long = Shards(texts.long, site.results.items.height, len(cells.codes) * cells.codes.itemsize)
         index = to_json(_index(site, cells, texts) | {"short": short.outline, "long": long.outline})
         edition = edition_of([index, cells.codes.tobytes(), site.report.board.pairs.lower.tobytes()])
-        return Explorer(cells, texts, self._listed, short, long, index, edition)
+        data = [
+            stored_script(f"{_DATA}/{name}", edition, content, scratch / f"explorer-{name}")
+            for name, content in chain([("index", [index])], self._data(short, long))
+        ]
+        first_rows = list(_first_rows(site, self._listed, texts.short))
+        return Explorer(cells, edition, data, first_rows, int(texts.cut.sum()))
+
+    def _data(self, short: Shards, long: Shards) -> Iterator[tuple[str, list[bytes]]]:
+        cells, starts = self._cells, self._site.report.failures.starts
+        yield "all", [to_json(as_columns(self._listed))]
+        for model, (start, end) in enumerate(pairwise(starts)):
+            yield f"model-{model}", [to_json(as_columns(cells.failures[start:end].drop("model")))]
+        for number, (_, records) in enumerate(short):
+            yield f"short-{number}", [b'{"records":[', records, b"]}"]
+        for number, (items, records) in enumerate(long):
+            codes = to_json(packed(cells.codes[:, items].T))
+            yield f"long-{number}", [b'{"codes":', codes, b',"records":[', records, b"]}"]
 
 
 def explorer_files(site: Site, explorer: Explorer) -> Iterator[SiteFile]:
-    cells, starts = explorer.cells, site.report.failures.starts
-
-    def file(name: str, *content: bytes) -> SiteFile:
-        return script(f"{_DATA}/{name}", explorer.edition, *content)
-
-    yield file("index", explorer.index)
-    yield file("all", to_json(as_columns(explorer.listed)))
-    for model in range(len(site.report.models)):
-        own = cells.failures[starts[model] : starts[model + 1]]
-        yield file(f"model-{model}", to_json(as_columns(own.drop("model"))))
-    for number, (_, records) in enumerate(explorer.short):
-        yield file(f"short-{number}", b'{"records":[', records, b"]}")
-    for number, (items, records) in enumerate(explorer.long):
-        codes = to_json(packed(cells.codes[:, items].T))
-        yield file(f"long-{number}", b'{"codes":', codes, b',"records":[', records, b"]}")
+    yield from explorer.data
     yield site.page(
         "failures/index.html",
         "failures.html",
@@ -85,8 +88,8 @@ def explorer_files(site: Site, explorer: Explorer) -> Iterator[SiteFile]:
         scripts=("shards.js", "explorer-parts.js", "explorer-search.js", "explorer-item.js", "explorer.js"),
         edition=explorer.edition,
         statuses=STATUSES,
-        first_rows=list(_first_rows(site, explorer)),
-        cut_items=int(explorer.texts.cut.sum()),
+        first_rows=explorer.first_rows,
+        cut_items=explorer.cut_items,
     )
 
 
@@ -121,10 +124,10 @@ def _index(site: Site, cells: Cells, texts: Texts) -> dict[str, Any]:
     }
 
 
-def _first_rows(site: Site, explorer: Explorer) -> Iterator[dict[str, Any]]:
+def _first_rows(site: Site, listed: pl.DataFrame, short: pl.DataFrame) -> Iterator[dict[str, Any]]:
     """What the page shows without a script: failures, with the merged records of their item and model."""
-    failures, short = site.report.failures, explorer.texts.short
-    first = explorer.listed[:PAGE_ROWS].select("model", "item")
+    failures = site.report.failures
+    first = listed[:PAGE_ROWS].select("model", "item")
     near = failures.table.filter(pl.col("item").is_in(first["item"].implode()))
     rows = first.join(near, on=["model", "item"], maintain_order="left")
     records = short.filter(pl.col("item").is_in(first["item"].implode()))

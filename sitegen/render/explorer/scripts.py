@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,16 @@ def edition_of(parts: Iterable[bytes]) -> str:
     return digest.hexdigest()[:10]
 
 
-def script(path: str, edition: str, *content: bytes) -> SiteFile:
-    opening = f'sitegen.arrive("{path}","{edition}",'.encode()
-    return SiteFile(f"{path}.js", b"".join([opening, *content, b")\n"]))
+def script(path: str, edition: str, content: bytes) -> SiteFile:
+    return SiteFile(f"{path}.js", b"".join(_call(path, edition, [content])))
+
+
+def stored_script(path: str, edition: str, content: list[bytes], place: Path) -> SiteFile:
+    """The same for a large one, which waits at `place`."""
+    with place.open("wb") as file:
+        file.writelines(_call(path, edition, content))
+    return SiteFile(f"{path}.js", place)
+
+
+def _call(path: str, edition: str, content: list[bytes]) -> list[bytes]:
+    return [f'sitegen.arrive("{path}","{edition}",'.encode(), *content, b")\n"]

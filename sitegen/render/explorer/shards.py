@@ -6,11 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from sitegen.parallel import ahead
-
 SHARDS = 128
-
-_AT_ONCE = 4
 
 
 class Shards:
@@ -29,11 +25,7 @@ class Shards:
 
     def __iter__(self) -> Iterator[tuple[slice, bytes]]:
         """Each run of items, with its records and commas between them."""
-        bounds = np.searchsorted(self._item, np.array(self.starts, np.uint32)).tolist()
-        runs = itertools.starmap(slice, itertools.pairwise(self.starts))
-        groups = (bounds[at : at + _AT_ONCE + 1] for at in range(0, len(bounds) - 1, _AT_ONCE))
-        return zip(runs, itertools.chain.from_iterable(ahead(self._joined, groups)), strict=True)
-
-    def _joined(self, bounds: list[int]) -> list[bytes]:
-        runs = (self._json[low:high] for low, high in itertools.pairwise(bounds))
-        return [run.str.join(",").cast(pl.Binary).item() if len(run) else b"" for run in runs]
+        bounds = itertools.pairwise(np.searchsorted(self._item, np.array(self.starts, np.uint32)).tolist())
+        for items, (low, high) in zip(itertools.pairwise(self.starts), bounds, strict=True):
+            joined = self._json[low:high].str.join(",").cast(pl.Binary).item() if high > low else b""
+            yield slice(*items), joined
