@@ -58,7 +58,7 @@ def _merged(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         decoded_rows = batch["row"][-1] - batch["row"][0] + 1
         size += batch.estimated_size() * decoded_rows / batch.height
         if size >= _BATCH_BYTES:
-            yield pl.concat(held)
+            yield pl.concat(held, rechunk=True)
             held, size = [], 0
     if held:
-        yield pl.concat(held)
+        yield pl.concat(held, rechunk=True)

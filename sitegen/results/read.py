@@ -126,7 +126,7 @@ def _read_tables(
             # A file whose every column is untyped nulls must still hold its place in the numbering.
             tables.append(table if table.height == height else tables[0].clear(height))
             advance(height)
-    table = pl.concat(tables, how="diagonal").with_row_index("row")
+    table = pl.concat(tables, how="diagonal", rechunk=True).with_row_index("row")
     if "failure_mode" in table.columns:
         table = table.with_columns(labels.tidy(table["failure_mode"]))
     empty = [

@@ -53,10 +53,10 @@ class TextStore:
 
     def read(self, rows: Keys, columns: Sequence[str]) -> pl.DataFrame:
         """A frame with `row` and the columns, in the order of `rows`. A column that a file lacks is null."""
-        wanted = pl.DataFrame({"row": np.asarray(rows, dtype=np.uint32)})
+        wanted = pl.Series("row", np.asarray(rows, dtype=np.uint32))
         empty = pl.DataFrame(schema={"row": pl.UInt32, **{name: self._types[name] for name in columns}})
-        found = pl.concat([empty, *map(detached, self.batches(rows, columns))])
-        return found[found["row"].search_sorted(wanted["row"])]
+        found = pl.concat([empty, *map(detached, self.batches(rows, columns))], rechunk=True)
+        return found if found["row"].equals(wanted) else found[found["row"].search_sorted(wanted)]
 
     def batches(self, rows: Keys, columns: Sequence[str]) -> Generator[pl.DataFrame, None, None]:
         """The same, a bounded piece at a time, in the order of the keys, without repeats and not detached."""
