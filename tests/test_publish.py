@@ -302,13 +302,43 @@ assert_tidy(out)
 """
 
 
-@pytest.mark.parametrize("below", ["site", "", "bound"], ids=["folder", "mount point", "bind mount"])
-def test_a_full_disk_leaves_the_old_site(tmp_path, below):
+BUILDING_ON_A_SMALL_DISK = """
+import random, subprocess, sys
+import polars as pl
+import sitegen
+from tests.support.tables import grid
+from tests.test_publish import *
+out = Path(sys.argv[1], "site")
+subprocess.run(["mount", "-t", "tmpfs", "tmpfs", out.parent], check=True)
+lay_old_site(out)
+table = grid(a="F/FFF " * 8, b="P " * 8)
+table = table.with_columns(response=pl.Series(random.randbytes(40_000).hex() for _ in range(table.height)))
+# From room for nothing to room for all but the last files, so that each kind of writer meets the end.
+for kilobytes in range(48, 1700, 200):
+    subprocess.run(["mount", "-o", f"remount,size={kilobytes}k", "tmpfs", out.parent], check=True)
+    with pytest.raises(SitegenError, match="No space left on device.\\nFix: Free some space"):
+        sitegen.build(table, out=out)
+    assert read(out) == OLD | KEPT
+    assert_tidy(out)
+"""
+
+
+@pytest.fixture
+def with_mounts(tmp_path):
     private_mounts = ["unshare", "--map-root-user", "--mount"]
     trial = [*private_mounts, "mount", "-t", "tmpfs", "tmpfs", tmp_path]
     if not shutil.which("unshare") or subprocess.run(trial, capture_output=True).returncode:
         pytest.skip("needs a mount namespace for a small disk")
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    command = [*private_mounts, sys.executable, "-c", ON_A_SMALL_DISK, disk, disk / below]
-    subprocess.run(command, cwd=ROOT, check=True)
+    (tmp_path / "disk").mkdir()
+    return lambda *script: (
+        subprocess.run([*private_mounts, sys.executable, "-c", *script], cwd=ROOT).returncode
+    )
+
+
+@pytest.mark.parametrize("below", ["site", "", "bound"], ids=["folder", "mount point", "bind mount"])
+def test_a_full_disk_leaves_the_old_site(tmp_path, with_mounts, below):
+    assert with_mounts(ON_A_SMALL_DISK, tmp_path / "disk", tmp_path / "disk" / below) == 0
+
+
+def test_a_build_names_a_full_disk_whichever_file_fills_it(tmp_path, with_mounts):
+    assert with_mounts(BUILDING_ON_A_SMALL_DISK, tmp_path / "disk") == 0
