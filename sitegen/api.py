@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from sitegen import limits
@@ -17,6 +18,7 @@ from sitegen.errors import SitegenError
 from sitegen.facts import read_facts
 from sitegen.importers import gather
 from sitegen.notices import Notice
+from sitegen.parallel import meanwhile
 from sitegen.progress import Progress, silent
 from sitegen.report import Report, make_report
 from sitegen.results.read import read_results
@@ -72,9 +74,7 @@ def build(
 ) -> Built:
     """Write the site to `out`, or leave `out` as it was. With `strict`, a warning is an error."""
     from sitegen.publish import check_destination, publishing
-    from sitegen.render.files import site_files
     from sitegen.render.messages import Messages
-    from sitegen.render.site import Site
     from sitegen.render.theme import Theme
 
     given = _as_inputs(inputs)
@@ -87,12 +87,17 @@ def build(
     messages = Messages(settings.language, theme.template_folders)
     check_destination(Path(out))
 
-    results = (
-        dataclasses.replace(loaded, config=settings)
-        if loaded
-        else load(given, config=settings, progress=progress)
-    )
-    report = analyse(results, progress=progress)
+    # Reading mostly waits for polars, which leaves time to load the code of the pages.
+    with meanwhile(lambda _: import_module("sitegen.render.files")):
+        results = (
+            dataclasses.replace(loaded, config=settings)
+            if loaded
+            else load(given, config=settings, progress=progress)
+        )
+        report = analyse(results, progress=progress)
+    from sitegen.render.files import site_files
+    from sitegen.render.site import Site
+
     site = Site(report, results, theme, messages, progress)
     site.notices[:0] = [*results.notices, *summarise(report, results), *messages.notices]
     _refuse_warnings(site.notices, strict)
