@@ -1,7 +1,8 @@
 """The one exception that a user can act on, and helpers for wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
+from typing import Any
 
 
 class SitegenError(Exception):
@@ -21,10 +22,19 @@ def quoted(value: object, limit: int = 80) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "…")
 
 
-def listed(values: Iterable[object], most: int = 5) -> str:
+def listed(values: Iterable[object], most: int = 5, spell: Callable[[Any], str] = quoted) -> str:
     every = list(values)
-    shown = ", ".join(quoted(value) for value in every[:most])
-    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")
+    return _the_first(map(spell, every[:most]), len(every) - most)
+
+
+def places(unit: str, first: Sequence[int], count: int) -> str:
+    """As in "rows 3, 8 and 12 more", from the first few of `count` numbers."""
+    shown = [f"{place:,}" for place in first[:5]]
+    return f"{unit}{'s' if count > 1 else ''} {_the_first(shown, count - len(shown))}"
+
+
+def _the_first(shown: Iterable[str], more: int) -> str:
+    return ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

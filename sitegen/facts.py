@@ -14,15 +14,16 @@ from sitegen.judging import Judge
 from sitegen.parallel import ahead
 from sitegen.progress import Progress, silent
 from sitegen.prompts import prompt_facts
-from sitegen.results.schema import STABILITY
+from sitegen.results.schema import BETWEEN_ACCEPTED, STABILITY
 from sitegen.results.table import Results
-from sitegen.results.text import TextStore, detached
+from sitegen.results.text import detached
 
 Form = pl.Enum(FORMS)
 
 _BATCH_ROWS = 10_000
 _MOST_BATCHES = 100
 _LONG_ANSWER = 600
+_MOST_ACCEPTED = 50
 _NO_ANSWER = r"^(?:\[(?:invalid|error)\]|(?:[a-z]* ?error|exception):)"  # what harnesses put in its place
 _SHORT_ANSWER = 200  # a response up to this long stands for its answer when none was extracted
 
@@ -61,14 +62,14 @@ def read_facts(results: Results, progress: Progress = silent) -> Facts:
     with Docket() as docket:
         answers, judge = [], Judge(docket, results, failed, keys, position)
         with progress("Reading answers", failed.height, "row") as advance:
-            for facts, cases in ahead(partial(_answer_facts, results.text, unexplained), batches):
+            for facts, cases in ahead(partial(_answer_facts, results, unexplained), batches):
                 answers.append(facts)
                 judge.add(cases)
                 advance(facts.height)
-        judged = judge.finish(progress)
+        judged = judge.finish(progress).group_by("row").agg(pl.col("form").cast(Form).min())
     form = pl.repeat(None, len(keys), dtype=Form, eager=True)
     if judged.height:
-        form = form.scatter(keys.search_sorted(judged["row"]), judged["form"].cast(Form))
+        form = form.scatter(keys.search_sorted(judged["row"]), judged["form"])
     found = pl.concat(answers, rechunk=True).with_columns(form=form)
     # A grader that extracted the right answer and marked something else has not misread the answer.
     deliberate = (pl.col("form") == "identical") & pl.col("forgiven") & pl.col("highlighted")
@@ -80,8 +81,9 @@ def read_facts(results: Results, progress: Progress = silent) -> Facts:
     return Facts(prompts, failed, judge.unjudged)
 
 
-def _answer_facts(text: TextStore, find_blanks: bool, keys: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _answer_facts(results: Results, find_blanks: bool, keys: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row of facts per key, and the cases among them that may be right in another form."""
+    text = results.text
     table = text.read(keys, ["expected", "answer", "trap_answer", "highlight"])
     has_key, answered = _is_given("expected"), _is_given("answer")
     unanswered = table.filter(~answered, has_key | _is_given("trap_answer") | find_blanks)["row"]
@@ -104,7 +106,16 @@ def _answer_facts(text: TextStore, find_blanks: bool, keys: pl.Series) -> tuple[
         blank=((pl.col("response").str.strip_chars() == "") & find_blanks).fill_null(False),
         highlighted=(pl.col("highlight").list.len() > 0).fill_null(False),
     )
-    return facts, shortlist(table)
+    from_harness = results.harnesses and not results.bank
+    return facts, shortlist(_with_each_accepted(table) if from_harness else table)
+
+
+def _with_each_accepted(table: pl.DataFrame) -> pl.DataFrame:
+    """A further row for each of the answers that a harness lists as right."""
+    key = pl.col("expected")
+    several = table.filter(key.str.contains(BETWEEN_ACCEPTED, literal=True), ~key.str.contains("\n"))
+    each = several.with_columns(key.str.split(BETWEEN_ACCEPTED).list.head(_MOST_ACCEPTED)).explode("expected")
+    return pl.concat([table, each])
 
 
 def _canonical(answers: pl.Series) -> pl.Series:

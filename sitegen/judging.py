@@ -46,7 +46,7 @@ class Judge:
         rows = cases.select("row").with_row_index("case").explode("row")
         rows = rows.with_columns(depth=depth.gather(self._keys.search_sorted(rows["row"])))
         cases = cases.sort(rows.group_by("case").min().sort("case")["depth"], "expected", "answered", "text")
-        self.unjudged += int(cases["row"][most:].list.len().sum())
+        self.unjudged += cases["row"][most:].explode().n_unique()
         return cases.head(most)
 
 

@@ -15,6 +15,7 @@ import polars as pl
 from sitegen.bench.families import FAMILIES
 from sitegen.bench.item import LEVELS, Item, Lang, Task
 from sitegen.errors import SitegenError, quoted
+from sitegen.results.aside import aside
 
 ITEMS_PER_FAMILY = 140
 
@@ -75,15 +76,9 @@ def in_spread_order(bank: Bank) -> list[Item]:
 
 
 def write_bank(bank: Bank, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_name(f".{path.name}.part")
     metadata = {_FORMAT_KEY: _FORMAT, _SEED_KEY: str(bank.seed), _IDENTITY_KEY: bank.identity}
-    try:
-        with aside.open("wb") as file:
-            pl.DataFrame(_rows(bank.items.values()), schema=_SCHEMA).write_parquet(file, metadata=metadata)
-        aside.replace(path)
-    finally:
-        aside.unlink(missing_ok=True)
+    with aside(path) as hidden, hidden.open("wb") as file:
+        pl.DataFrame(_rows(bank.items.values()), schema=_SCHEMA).write_parquet(file, metadata=metadata)
 
 
 def read_bank(path: Path) -> Bank:

@@ -18,8 +18,6 @@ from sitegen.results.discover import parquet_source
 from sitegen.results.schema import BENCH_FOLDER
 from sitegen.results.write import write_results
 
-# Readers of results skip dot entries.
-
 
 class Store:
     """Several models may run into one folder at once, each in a process of its own."""

@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from sitegen.errors import SitegenError
+from sitegen.errors import SitegenError, listed
 from sitegen.importers.files.encoding import CHINESE, check_encoding_name
 from sitegen.importers.files.file import File
 from sitegen.importers.harnesses import HARNESSES, Harness
 from sitegen.importers.harnesses.grading import keep_runs
-from sitegen.importers.job import Job, few
+from sitegen.importers.job import Job
 from sitegen.importers.recognise import DATA_SUFFIXES, TRIED, recognise_file, shows_results
 from sitegen.importers.tables.convert import convert_table
 from sitegen.importers.tables.delimited import read_delimited
@@ -157,7 +157,9 @@ class _Survey:
         errors.sort(key=lambda error: not getattr(error, "near", False))
         if errors:
             others = (
-                f" No results are in {few([str(e.file) for e in errors[1:]])} either." if errors[1:] else ""
+                f" No results are in {listed((e.file for e in errors[1:]), 3, str)} either."
+                if errors[1:]
+                else ""
             )
             return SitegenError(f"{errors[0].cause}{others}\n{TRIED}", fix=errors[0].fix, file=errors[0].file)
         reasons = [notice.text for notice in self.job.notices() if notice.warning] or [TRIED]

@@ -45,7 +45,7 @@ class Job:
 
     def notices(self) -> tuple[Notice, ...]:
         return tuple(
-            Notice(f"{few(list(subjects))}: {notice.text}", notice.warning)
+            Notice(f"{listed(subjects, 3, str)}: {notice.text}", notice.warning)
             for notice, subjects in self._notices.items()
         )
 
@@ -141,10 +141,6 @@ class Job:
             )
         pairs = zip(self._unnamed, names, strict=True)
         return [dataclasses.replace(source, partitions={"model": name}) for source, name in pairs]
-
-
-def few(names: Sequence[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _prefixed(table: pl.LazyFrame, source: Source) -> pl.LazyFrame:

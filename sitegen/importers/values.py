@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-from sitegen.results.schema import FALSE_WORDS, TRUE_WORDS
+from sitegen.results.schema import BETWEEN_ACCEPTED, FALSE_WORDS, TRUE_WORDS
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MISSING = frozenset({"", "nan", "null", "none", "na", "n/a", "#n/a", "<na>", "-", "–", "—"})
@@ -119,7 +119,7 @@ def level(value: Any) -> int | None:
 
 def alternatives(key: Any) -> str | None:
     """A key that may be a list of accepted answers."""
-    return (" | ".join(filter(None, map(text, key))) if isinstance(key, list) else text(key)) or None
+    return BETWEEN_ACCEPTED.join(filter(None, map(text, key if isinstance(key, list) else [key]))) or None
 
 
 def field(record: Any, name: str) -> Any:

@@ -1,6 +1,7 @@
 """A chart as data. It is drawn twice: as HTML that needs no script, and by Plotly once that has loaded."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -77,3 +78,22 @@ def category_axis(labels: Iterable[str], title: str = "", most_ticks: int = 16) 
     every = list(labels)
     room = max(2, min(most_ticks, 34 // max(map(len, every))))
     return Axis(-0.5, len(every) - 0.5, list(enumerate(every))[:: math.ceil(len(every) / room)], title)
+
+
+def short_names(names: Sequence[str], most: int = 22) -> dict[str, str]:
+    """Names for a chart, as far as they stay distinct; the table beside it has the whole."""
+
+    def cut(name: str, kept_at_end: int) -> str:
+        name = re.sub(r"^(?:[\w.-]+/)+(?=.)", "", name)  # its vendor
+        return (
+            name
+            if len(name) <= most
+            else f"{name[: most - 1 - kept_at_end]}…{name[len(name) - kept_at_end :]}"
+        )
+
+    if max(map(len, names), default=0) > most:
+        for kept_at_end in (0, 6, 12):
+            short = {name: cut(name, kept_at_end) for name in names}
+            if len(set(short.values())) == len(short):
+                return short
+    return {name: name if len(name) <= most else f"{name[:10]}…{name[11 - most :]}" for name in names}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sitegen.render.chart import Chart, Point, Series
+from sitegen.render.prose import columns
 
 _LABEL_HEIGHT = 16
 # The plot's width is unknown, so labels are kept apart for that of a phone.
@@ -161,8 +162,7 @@ def _untangle(choices: list[list[Label]], chart: Chart) -> list[Label]:
 
 
 def _span(label: Label, plot_width: int) -> tuple[float, float]:
-    wide = sum(2 if ord(character) > 0x2E7F else 1 for character in label.text)
-    width = 100 * (wide * _CHARACTER_WIDTH + (0 if label.side == "above" else 8)) / plot_width
+    width = 100 * (columns(label.text) * _CHARACTER_WIDTH + (0 if label.side == "above" else 8)) / plot_width
     start = label.x - width * {"above": 0.5, "centre": 0.5, "left": 1, "right": 0}[label.side]
     return start, start + width
 

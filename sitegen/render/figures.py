@@ -1,14 +1,13 @@
 """The figures of the five sections, arranged for their templates."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sitegen.analysis.clusters import Cell, Levels
 from sitegen.analysis.leniency import Leniency
 from sitegen.render import links
-from sitegen.render.chart import Axis, Chart, Point, Series, axis_from_zero, category_axis
+from sitegen.render.chart import Axis, Chart, Point, Series, axis_from_zero, category_axis, short_names
 from sitegen.render.site import Site
 
 MOST_MODELS = 100  # rows of a table on the front page
@@ -198,22 +197,3 @@ def slope_chart(site: Site, leniency: Leniency) -> Chart | None:
         height=320,
         right_margin=min(150, max(64, 14 + 7 * max(len(own.points[-1].label) for own in series))),
     )
-
-
-def short_names(names: Sequence[str], most: int = 22) -> dict[str, str]:
-    """Names for a chart's margin, as far as they stay distinct; the table beside it has the whole."""
-
-    def cut(name: str, kept_at_end: int) -> str:
-        name = re.sub(r"^(?:[\w.-]+/)+(?=.)", "", name)  # its vendor
-        return (
-            name
-            if len(name) <= most
-            else f"{name[: most - 1 - kept_at_end]}…{name[len(name) - kept_at_end :]}"
-        )
-
-    if max(map(len, names)) > most:
-        for kept_at_end in (0, 6, 12):
-            short = {name: cut(name, kept_at_end) for name in names}
-            if len(set(short.values())) == len(short):
-                return short
-    return {name: name if len(name) <= most else f"{name[:10]}…{name[11 - most :]}" for name in names}

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 # HTML cannot hold these, and the marks that reorder text could make a response read as something else.
 _HIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
+_CLOSING = tuple("。！？；：）")
 
 
 def visible(text: str) -> str:
@@ -41,10 +43,14 @@ def csp_hash(script: str) -> Markup:
     return Markup("sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode())
 
 
+def joined(sentences: Iterable[str]) -> str:
+    """Chinese punctuation takes no space after it."""
+    return "".join(one if one.endswith(_CLOSING) else f"{one} " for one in sentences if one).removesuffix(" ")
+
+
 def sentences(block: str) -> Markup:
-    """Sentences written a line each, joined as their script joins them."""
-    lines = "\n".join(filter(None, map(str.strip, str(escape(block)).split("\n"))))
-    return Markup(re.sub(r"(?<=[。！？；：）])\n", "", lines).replace("\n", " "))
+    """The same for those that a template writes a line each."""
+    return Markup(joined(line.strip() for line in str(escape(block)).split("\n")))
 
 
 def markdown(text: str, root: str = "") -> Markup:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from sitegen.errors import SitegenError
+from sitegen.errors import SitegenError, places
 from sitegen.results.source import Source
 
 
@@ -28,11 +28,5 @@ class RowKeys:
         number = self._source_number(ordered[0])
         rows = [key - self.starts[number] + 1 for key in ordered if key < self.starts[number + 1]]
         return SitegenError(
-            f"{cause} in {rows_phrase(rows, len(rows))}.", fix=fix, file=self.file(ordered[0])
+            f"{cause} in {places('row', rows, len(rows))}.", fix=fix, file=self.file(ordered[0])
         )
-
-
-def rows_phrase(first: Sequence[int], count: int) -> str:
-    shown = first[:5]
-    more = f" and {count - len(shown):,} more" if count > len(shown) else ""
-    return f"row{'s' if count > 1 else ''} {', '.join(map(str, shown))}{more}"

@@ -15,6 +15,9 @@ BENCH_FOLDER = ".bench"
 # The family of every item when the results name none.
 NO_FAMILY = "all"
 
+# In `expected`, between the answers that a harness accepts.
+BETWEEN_ACCEPTED = " | "
+
 NORMAL_STOPS = frozenset(
     {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed", "tool_calls", "tool_use"}
 )

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from sitegen.errors import SitegenError, did_you_mean, listed
+from sitegen.errors import SitegenError, did_you_mean, listed, places
 from sitegen.results import coerce
-from sitegen.results.rowkeys import rows_phrase
 from sitegen.results.schema import MEASURE_COLUMNS, VERDICT_COLUMNS
 from sitegen.results.source import Source
 
@@ -76,6 +75,6 @@ def _unreadable(source: Source, name: str, stored: pl.Schema, bad: pl.Series) ->
     else:
         example = "3 or L3" if name == "level" else "3"
         fix = f"Use a whole number such as {example}, under 2 billion, or an empty cell."
-    where = rows_phrase([row + 1 for row in rows[:5]], len(rows))
+    where = places("row", [row + 1 for row in rows[:5]], len(rows))
     cause = f"column {name!r} holds {listed(cells.unique(maintain_order=True)[:3])} in {where}."
     return SitegenError(cause, fix=fix, file=source.name)

@@ -1,10 +1,10 @@
 """Writing a results file."""
 
-import os
 from pathlib import Path
 
 import polars as pl
 
+from sitegen.results.aside import aside
 from sitegen.results.metadata import FileFacts, encode_metadata
 
 # Small groups let a reader fetch one response without unpacking its whole file.
@@ -13,17 +13,9 @@ _ROW_GROUP_BYTES = 16_000_000  # the writer holds several groups in memory
 
 
 def write_results(table: pl.DataFrame | pl.LazyFrame, path: Path, facts: FileFacts) -> None:
-    """Write aside and rename, so that a kill never leaves half a file under a name that is read."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
+    with aside(path) as hidden:
         rows = _group_rows(table.lazy())
-        table.lazy().sink_parquet(aside, metadata=encode_metadata(facts), row_group_size=rows)
-        with aside.open("r+b") as written:
-            os.fsync(written.fileno())
-        aside.replace(path)
-    finally:
-        aside.unlink(missing_ok=True)
+        table.lazy().sink_parquet(hidden, metadata=encode_metadata(facts), row_group_size=rows)
 
 
 def _group_rows(table: pl.LazyFrame) -> int:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import sitegen
 from tests.importers.logs import lm_choice, lm_eval, lm_row
 from tests.importers.reading import read, refusal, write
 
@@ -118,3 +119,20 @@ def test_the_layout_before_time_stamps(tmp_path):
 def test_without_samples_the_message_names_the_flag(tmp_path):
     lm_eval(tmp_path, [lm_row(0)]).unlink()
     assert "--log_samples" in refusal(tmp_path)
+
+
+def test_any_accepted_answer_in_another_form_is_a_suspect_grade(tmp_path):
+    answers = ["paris", "**City of Light**", "Lyon", "Light"]
+    rows = [
+        lm_row(n, target="['Paris', 'City of Light']", resps=[[given]], filtered_resps=[given], exact_match=0)
+        for n, given in enumerate(answers)
+    ]
+    lm_eval(tmp_path, rows)
+
+    def forms(*given):
+        failures = sitegen.analyse(sitegen.load(*given)).failures
+        return [own.form for own in failures.describe(failures.table.sort("item"))]
+
+    assert forms(tmp_path) == ["unextracted", "unextracted", None, None]
+    # In an author's own table the same key may be one row of a grid.
+    assert forms(read(tmp_path).rows.drop("phase")) == [None] * 4

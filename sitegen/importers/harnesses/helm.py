@@ -187,7 +187,7 @@ def _describe(state: dict[str, Any], stats: dict[str, Any], adapter: dict[str, A
     letters = {option: letter for letter, option in (state.get("output_mapping") or {}).items()}
     cells = {
         "fields": {"sub_split": instance.get("sub_split"), **(instance.get("extra_data") or {})},
-        "expected": " | ".join(letters.get(key, key) for key in keys) or None,
+        "expected": values.alternatives([letters.get(key, key) for key in keys]),
     }
     if state.get("reference_index") is not None:  # a request for each option, and no written answer
         position = stats.get(f"predicted_index,{instance.get('split')}")

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from sitegen.errors import SitegenError, quoted
+from sitegen.errors import SitegenError, listed, quoted
 from sitegen.importers import values
 from sitegen.importers.files.file import File, name_text
 from sitegen.importers.files.json_stream import document
 from sitegen.importers.files.limits import MAX_CELL
 from sitegen.importers.harnesses.naming import public_names
 from sitegen.importers.harnesses.run import Found, Run, expecting
-from sitegen.importers.job import Job, few
+from sitegen.importers.job import Job
 
 NAME = "SWE-bench"
 
@@ -105,7 +105,7 @@ def _describe(report: dict[str, Any]) -> dict[str, Any]:
         return cells
     unfixed, broken = failing.get("FAIL_TO_PASS"), failing.get("PASS_TO_PASS")
     said = [
-        f"{what}: {few(names, 5)}"
+        f"{what}: {listed(names, 5, str)}"
         for what, names in (("Still failing", unfixed), ("Broken", broken))
         if names
     ]
@@ -135,7 +135,7 @@ def _add_summary(file: File, evaluation: _Evaluation, job: Job) -> None:
     summary = document(file)
     if not any(isinstance(summary.get(key), list) for key in ("resolved_ids", "ids_resolved")):
         raise KeyError("resolved_ids")
-    listed = {
+    outcomes = {
         i: cells for keys, cells in _OUTCOMES.items() for key in keys for i in list(summary.get(key) or ())
     }
     if evaluation.summary and evaluation.summary != summary:
@@ -144,10 +144,10 @@ def _add_summary(file: File, evaluation: _Evaluation, job: Job) -> None:
             fix="Give one of the two, or rename one to MODEL.OTHER_RUN.json.",
             file=file,
         )
-    evaluation.instances = listed | evaluation.instances
+    evaluation.instances = outcomes | evaluation.instances
     evaluation.files.insert(0, file)
     evaluation.summary = summary
-    if unsubmitted := len(set(summary.get("incomplete_ids") or ()) - set(listed)):
+    if unsubmitted := len(set(summary.get("incomplete_ids") or ()) - set(outcomes)):
         job.note(file, f"{unsubmitted:,} instances were not submitted, and are neither passes nor failures.")
 
 

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import polars as pl
 
-from sitegen.errors import SitegenError, listed, quoted
+from sitegen.errors import SitegenError, listed, places, quoted
 from sitegen.importers import values
 from sitegen.importers.files.limits import MAX_CELL, MAX_COLUMNS, too_long
 from sitegen.importers.job import Job
@@ -43,11 +43,9 @@ class RawTable:
         return [name for name in self.cells.collect_schema() if name != PLACE]
 
     def refuse(self, where: pl.Expr, what: str, fix: str) -> SitegenError:
-        places = self.cells.filter(where).select(PLACE).collect().to_series().sort()
-        shown = ", ".join(f"{place:,}" for place in places[:5])
-        more = f" and {len(places) - 5:,} more" if len(places) > 5 else ""
-        plural = "s" if len(places) > 1 else ""
-        return SitegenError(f"{what} ({self.unit}{plural} {shown}{more}).", fix=fix, file=self.name)
+        found = self.cells.filter(where).select(PLACE).collect().to_series().sort()
+        shown = places(self.unit, found[:5].to_list(), len(found))
+        return SitegenError(f"{what} ({shown}).", fix=fix, file=self.name)
 
 
 def missing_columns(absent: Iterable[str], names: Sequence[str], file: object, *, near: bool) -> NotResults:

@@ -10,14 +10,14 @@ from typing import Any, Generic, TypeVar
 
 from sitegen.render import links
 from sitegen.render.ceiling.units import Units
-from sitegen.render.chart import Point
+from sitegen.render.chart import Point, short_names
 from sitegen.render.figures import MOST_MODELS
 from sitegen.render.site import Site
 
 MOST_POINTS = 100
 _MOST_LABELS = 16
 _CLOUD, _LABELS_IN_A_CLOUD = 30, 6  # among more dots than this, it is hard to tell whose a label is
-_SHORT_LABEL, _LONGEST_LABEL = 22, 32
+_LONGEST_LABEL = 28
 
 Figures = TypeVar("Figures")
 
@@ -84,7 +84,8 @@ class Topic(ABC):
     def labels(self, models: Sequence[str]) -> dict[str, str]:
         """Short names for the first of a chart's models. The hover and the table have the whole."""
         named = models[: _MOST_LABELS if len(models) <= _CLOUD else _LABELS_IN_A_CLOUD]
-        short = {model: _shorten(self.site.model_name(model)) for model in named}
+        names = short_names([self.site.model_name(model) for model in named], _LONGEST_LABEL)
+        short = {model: names[self.site.model_name(model)] for model in named}
         used = list(short.values())
         return {model: label for model, label in short.items() if used.count(label) == 1}
 
@@ -101,8 +102,3 @@ def staircase(points: Sequence[Point]) -> list[Point]:
     for before, after in pairwise(points):
         steps += [Point(after.x, before.y), Point(after.x, after.y)]
     return steps
-
-
-def _shorten(name: str) -> str:
-    name = name if len(name) <= _SHORT_LABEL else name.rsplit("/", 1)[-1] or name
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 6]}…{name[-5:]}"

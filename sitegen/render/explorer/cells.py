@@ -8,6 +8,7 @@ import polars as pl
 
 from sitegen.analysis.arrays import Counts
 from sitegen.analysis.failures import Failure
+from sitegen.render.repeats import number_rows
 from sitegen.render.site import Site
 from sitegen.results.schema import MAIN
 
@@ -45,7 +46,7 @@ def word_cells(site: Site) -> Cells:
     kinds = [_unfailed(site, attempts) for attempts in range(int(outcomes.attempts.max()) + 1)]
 
     unfinished = unfinished.select("lost", "reason", attempts=outcomes.attempts[cut])
-    cut_codes, firsts = _number_rows(unfinished, len(kinds))
+    cut_codes, firsts = number_rows(unfinished, len(kinds))
     kinds += [_unfailed(site, **row) for row in unfinished[firsts].iter_rows(named=True)]
 
     lost = np.zeros(outcomes.attempts.shape, np.min_scalar_type(unfinished["lost"].to_numpy().max(initial=0)))
@@ -53,7 +54,7 @@ def word_cells(site: Site) -> Cells:
     counts = pl.DataFrame(
         {"attempts": outcomes.attempts[at], "passes": outcomes.passes[at], "lost": lost[at]}
     )
-    failed_codes, firsts = _number_rows(table.drop(_UNWORDED).hstack(counts), len(kinds))
+    failed_codes, firsts = number_rows(table.drop(_UNWORDED).hstack(counts), len(kinds))
     examples = zip(failures.describe(table[firsts]), counts[firsts].iter_rows(), strict=True)
     kinds += [_failed(site, failure, *counted) for failure, counted in examples]
 
@@ -69,20 +70,11 @@ def _others(site: Site) -> tuple[list[str], Counts]:
     failures = site.report.failures
     rate = pl.when("others_mixed").then("others_pass_rate")
     passed = pl.when(~pl.col("others_mixed")).then("others_passed")
-    codes, firsts = _number_rows(failures.table.select("others", passed, rate))
+    codes, firsts = number_rows(failures.table.select("others", passed, rate))
     phrases = [site.words.others(failure) for failure in failures.describe(failures.table[firsts])]
     distinct = {phrase: at for at, phrase in enumerate(dict.fromkeys(phrases))}
     merged = np.array([distinct[phrase] for phrase in phrases], dtype=np.min_scalar_type(len(distinct)))
     return list(distinct), merged[codes]
-
-
-def _number_rows(table: pl.DataFrame, start: int = 0) -> tuple[Counts, Counts]:
-    """A number for each row, the same for equal rows, and where each number first stands."""
-    hashes = table.hash_rows()
-    firsts = hashes.arg_unique().sort()
-    numbers = pl.int_range(start, start + len(firsts), dtype=pl.UInt32, eager=True)
-    coded = hashes.replace_strict(hashes.gather(firsts), numbers) if len(firsts) else numbers
-    return coded.to_numpy(), firsts.to_numpy()
 
 
 def _unfinished(site: Site) -> pl.DataFrame:
