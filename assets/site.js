@@ -1,4 +1,4 @@
-// What every page gains from a script: tables that sort, and folds that open for printing.
+// What every page gains from a script: tables that sort, names that wrap at their joints, and folds that open for printing.
 "use strict";
 
 (() => {
@@ -36,6 +36,11 @@
       label.append(button);
       heading.addEventListener("click", () => sort(table, heading, firstOrder));
     }
+  }
+
+  for (const name of document.querySelectorAll("h1.name, tbody th > .name")) {
+    const pieces = name.children.length ? [] : name.textContent.match(/[^/_]*[/_]+|[^/_]+/g) ?? [];
+    if (pieces.length > 1) name.replaceChildren(...pieces.flatMap((piece) => [piece, document.createElement("wbr")]));
   }
 
   let opened = [];

@@ -32,6 +32,7 @@ from sitegen.analysis.outcomes import tally
 from sitegen.analysis.weighing import Weighing
 weighing = Weighing(tally(sitegen.load(sys.argv[1]))[0].published)
 models = np.arange(len(weighing.outcomes.attempts))
+np.nanpercentile(np.random.default_rng().random(9), 50)  # loads numpy's modules, as importing scipy did
 start = time.perf_counter()
 np.nanpercentile(resample_items({weighing: models}, 2000, 0)[weighing], [2.5, 97.5], axis=0)
 ours = time.perf_counter() - start

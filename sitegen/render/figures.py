@@ -18,7 +18,7 @@ MOST_SLOPES = 12
 _MOST_DOTS = 48
 _MOST_DOTTED_FAMILIES = 12
 _BAND_FAMILIES = 18
-_MOST_LEVEL_HEADINGS = 8
+_MOST_LEVEL_HEADINGS = {False: 8, True: 10}  # by whether it has dots, whose columns are wide anyway
 _SHADES = 5
 _SHADE_STEPS = (0.01, 0.02, 0.03, 0.05, 0.08, 0.1, 0.15, 0.2)
 
@@ -83,13 +83,13 @@ def matrix(site: Site) -> Matrix:
     ]
     cells = [cell for band in bands for _, row, _ in band.rows for cell in row]
     highest = max(cell.failure_rate or 0 for cell in cells)
+    dotted = len(shown) <= _MOST_DOTTED_FAMILIES and all(c.published + c.pending <= _MOST_DOTS for c in cells)
     return Matrix(
         bands=bands,
         total=counts.cell(),
-        dotted=len(shown) <= _MOST_DOTTED_FAMILIES
-        and all(c.published + c.pending <= _MOST_DOTS for c in cells),
+        dotted=dotted,
         shade_step=next(step for step in _SHADE_STEPS if step * _SHADES >= highest - 1e-9),
-        upright=width > _MOST_LEVEL_HEADINGS,
+        upright=width > _MOST_LEVEL_HEADINGS[dotted],
         has_gaps=any(not cell.cases for cell in cells),
         has_thin=any(cell.thin and (cell.published or cell.pending) for cell in cells),
         shown_families=len(shown),

@@ -44,7 +44,7 @@ def test_the_cards_of_reasoning_gym_are_fair(real_site):
     assert not report["sound_horizons"]["deepseek/deepseek-r1"]["suspect"]
     assert not report["puzzle"]["suspect"] and report["puzzle"]["status"] == "confirmed"
     assert "This may be the grader’s mistake" in words_of(site / "index.html", "horizons")
-    assert "would differ with whole families resampled" in words_of(site / "index.html", "verdict")
+    assert "would differ with whole families of items redrawn" in words_of(site / "index.html", "verdict")
     assert "The failures at level 2 were not rerun" in words_of(site / "index.html", "levels")
 
 

@@ -17,7 +17,7 @@ from sitegen.render.site import Site
 MOST_POINTS = 100
 _MOST_LABELS = 16
 _CLOUD, _LABELS_IN_A_CLOUD = 30, 6  # among more dots than this, it is hard to tell whose a label is
-_LONGEST_LABEL = 28
+_LONGEST_LABEL = 32
 
 Figures = TypeVar("Figures")
 
