@@ -1,5 +1,6 @@
 """Resampling: every weighing's score in every draw, all from the same draws."""
 
+import threading
 from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
@@ -26,19 +27,19 @@ def resample_items(
     n_models, n_items = next(iter(wanted)).outcomes.attempts.shape
     bits = 52 - n_items.bit_length()  # so that the sums are exact, whatever the linear algebra library does
     ends = np.cumsum([2 * len(models) for models in wanted.values()])
-    sums = np.zeros((resamples, ends[-1]))
+    sums = _Sums(resamples, ends[-1])
 
-    def multiply(drawn: tuple[slice, Counts]) -> tuple[int, Floats]:
+    def multiply(drawn: tuple[slice, Counts]) -> int:
         block, counts = drawn
         terms = [part for weighing, models in wanted.items() for part in weighing.terms(models, block)]
-        return counts.shape[1], _product(counts, on_grid(np.concatenate(terms), bits).T)
+        sums.add(counts, on_grid(np.concatenate(terms), bits).T)
+        return int(counts.shape[1])
 
     with progress("Resampling", n_items, "item") as advance:
-        for width, product in ahead(multiply, _draw_counts(n_items, resamples, seed)):
-            sums += product
+        for width in ahead(multiply, _draw_counts(n_items, resamples, seed)):
             advance(width)
     draws = {weighing: np.full((resamples, n_models), np.inf) for weighing in wanted}
-    for (weighing, models), own in zip(wanted.items(), np.hsplit(sums, ends[:-1]), strict=True):
+    for (weighing, models), own in zip(wanted.items(), np.hsplit(sums.totals, ends[:-1]), strict=True):
         draws[weighing][:, models] = _scores(own)
     return draws
 
@@ -54,10 +55,10 @@ def resample_groups(weighings: Collection[Weighing], group: Counts, resamples: i
         ]
         largest = n_groups * int(np.bincount(group).max())
         terms = on_grid(np.concatenate(np.swapaxes(by_model, 0, 1)), 52 - largest.bit_length()).T
-        sums = np.zeros((resamples, 2 * n_models))
+        sums = _Sums(resamples, 2 * n_models)
         for block, counts in _draw_counts(n_groups, resamples, seed):
-            sums += _product(counts, terms[block])
-        draws[weighing] = _scores(sums)
+            sums.add(counts, terms[block])
+        draws[weighing] = _scores(sums.totals)
     return draws
 
 
@@ -81,11 +82,18 @@ def _draw_counts(n: int, resamples: int, seed: int) -> Iterator[tuple[slice, Cou
         start += width
 
 
-def _product(counts: Counts, terms: Floats) -> Floats:
-    """A few draws at a time, since all of them as floats would take longer to lay out than to multiply."""
-    return np.concatenate(
-        [counts[at : at + _BATCH_DRAWS] @ terms for at in range(0, len(counts), _BATCH_DRAWS)]
-    )
+class _Sums:
+    """A row per draw. The terms are on a grid, so the order in which threads add them changes nothing."""
+
+    def __init__(self, resamples: int, columns: int) -> None:
+        self.totals, self._adding = np.zeros((resamples, columns)), threading.Lock()
+
+    def add(self, counts: Counts, terms: Floats) -> None:
+        # A few draws at a time, since all of them as floats would take longer to lay out than to multiply.
+        for draws in (slice(at, at + _BATCH_DRAWS) for at in range(0, len(counts), _BATCH_DRAWS)):
+            product = counts[draws].astype(np.float64) @ terms
+            with self._adding:
+                self.totals[draws] += product
 
 
 def _scores(sums: Floats) -> Floats:
