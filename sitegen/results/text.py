@@ -1,6 +1,7 @@
 """The text of the results, read from its files only for the rows that are asked for."""
 
 from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
@@ -13,8 +14,8 @@ from sitegen.results.schema import COLUMNS, TEXT_COLUMNS
 
 Keys = pl.Series | Sequence[int] | npt.NDArray[np.integer]
 
-# One read covers at most this many stored rows, which bounds the text that is in memory at once.
-_SPAN_ROWS = 65_536
+# One read covers at most so many rows and about so many stored bytes, which bounds the text in memory.
+_SPAN_ROWS, _SPAN_BYTES = 65_536, 16_000_000
 
 
 def detached(text: pl.DataFrame) -> pl.DataFrame:
@@ -68,8 +69,14 @@ class TextStore:
         bounds = np.searchsorted(keys, np.array(self._keys.starts, dtype=np.uint32))
         for number in np.flatnonzero(np.diff(bounds)).tolist():
             local = keys[bounds[number] : bounds[number + 1]] - np.uint32(self._keys.starts[number])
-            for span in np.split(local, np.flatnonzero(np.diff(local // _SPAN_ROWS)) + 1):
+            for span in np.split(local, np.flatnonzero(np.diff(local // self._span_rows(number))) + 1):
                 yield number, span
+
+    def _span_rows(self, number: int) -> int:
+        data, (start, end) = self._keys.sources[number].data, self._keys.starts[number : number + 2]
+        with self._keys.sources[number].reading():
+            stored = data.stat().st_size if isinstance(data, Path) else 1
+        return max(1, min(_SPAN_ROWS, _SPAN_BYTES * (end - start) // stored))
 
     def _read_span(self, number: int, span: npt.NDArray[np.uint32], columns: Sequence[str]) -> pl.DataFrame:
         span = span[np.concatenate(([True], span[1:] != span[:-1]))]
