@@ -8,6 +8,7 @@ import signal
 import stat
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -342,3 +343,18 @@ def test_a_full_disk_leaves_the_old_site(tmp_path, with_mounts, below):
 
 def test_a_build_names_a_full_disk_whichever_file_fills_it(tmp_path, with_mounts):
     assert with_mounts(BUILDING_ON_A_SMALL_DISK, tmp_path / "disk") == 0
+
+
+@posix_only
+def test_a_build_that_is_terminated_while_reading_leaves_no_temporary_files(tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    rows = (f"{model},{item},true" for model in "ab" for item in range(200_000))
+    (tmp_path / "results.csv").write_text("\n".join(["model,item_id,passed", *rows]))
+    command = [sys.executable, "-m", "sitegen", "build", tmp_path / "results.csv", "--out", tmp_path / "site"]
+    with subprocess.Popen(command, cwd=ROOT, env=os.environ | {"TMPDIR": str(temporary)}) as process:
+        while not any(temporary.glob("*/*")):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.terminate()
+    assert process.returncode == 128 + signal.SIGTERM
+    assert (names_in(temporary), names_in(tmp_path)) == ([], ["results.csv", "temporary"])

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -50,6 +51,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.setswitchinterval(0.0005)  # or a thread that is back from polars waits 5 ms for the interpreter
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # unwinding removes temporary files
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe gets UTF-8 in any locale; a narrow terminal gets escapes instead of a crash.

@@ -1,7 +1,5 @@
 """sitegen serve"""
 
-import signal
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -39,7 +37,6 @@ def run(
         )
 
     sources = _sources(results or [DEFAULT_RESULTS], config)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the folder is removed
     with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
         site = Path(scratch, "site")
         with serving(site, port) as address:

@@ -66,7 +66,7 @@ def _bar(label: str, total: int, unit: str, done: int) -> "tqdm[NoReturn]":
         total=total,
         initial=done,
         unit=unit,
-        unit_scale=unit == "B",
+        unit_scale=unit == "B" or total >= 100_000,
         leave=not live,
         mininterval=0.1 if live else 3,
     )
