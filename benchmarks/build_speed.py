@@ -3,12 +3,14 @@
 python benchmarks/build_speed.py [WORK]... [--keep FOLDER]
 
 WORK is `sample`, a size such as `30x10000`, or a folder of Parquet results. With none, it runs every size
-in docs/performance.md, which takes a few minutes and 3 GB of disk. It needs a POSIX system.
+in docs/performance.md, which takes about ten minutes and 3 GB of disk. It needs a POSIX system.
 """
 
 import argparse
 import os
 import re
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -50,18 +52,29 @@ simulate.write_results(pathlib.Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv
 """
 
 
-def measure(*arguments):
-    """Seconds and peak megabytes: the best of three runs, or of one when it is long."""
-    runs = []
-    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 20:
-        start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"Failed: {arguments}")
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        runs.append((time.perf_counter() - start, peak / 1e6))
-    return min(runs)
+def run(*arguments):
+    """Seconds and peak megabytes."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {arguments}")
+    return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def measure(results, site):
+    """The median seconds of the scan and the build, and the build's highest peak.
+
+    They take turns, so that a machine whose speed drifts slows both alike.
+    """
+    scans, builds = [], []
+    run("-c", BARE_SCAN, results)  # brings the files into memory
+    while len(builds) < 3 or (len(builds) < 9 and sum(seconds for seconds, _ in builds) < 30):
+        shutil.rmtree(site, ignore_errors=True)
+        scans.append(run("-c", BARE_SCAN, results)[0])
+        builds.append(run("-m", "sitegen", "build", results, "--out", site))
+    seconds, peaks = zip(*builds, strict=True)
+    return statistics.median(scans), statistics.median(seconds), max(peaks)
 
 
 def results_for(work, scratch):
@@ -80,7 +93,7 @@ def main():
     parser.add_argument("work", nargs="*", default=USUAL)
     parser.add_argument("--keep", type=Path, help="keep the simulated results here, and use them again")
     options = parser.parse_args()
-    print(f"sitegen --help: {measure('-m', 'sitegen', '--help')[0]:.2f} s\n")
+    print(f"sitegen --help: {min(run('-m', 'sitegen', '--help') for _ in range(3))[0]:.2f} s\n")
     print(
         "| work | build | peak | site | files | bare scan | build ÷ scan | intervals | by scipy | speed-up |"
     )
@@ -91,8 +104,7 @@ def main():
                 results_for(work, (options.keep or Path(temporary)).resolve()),
                 Path(temporary, str(number)),
             )
-            scan, _ = measure("-c", BARE_SCAN, results)
-            seconds, peak = measure("-m", "sitegen", "build", results, "--out", site)
+            scan, seconds, peak = measure(results, site)
             sizes = [file.stat().st_size for file in site.rglob("*") if file.is_file()]
             ours, scipy = map(
                 float, subprocess.check_output([sys.executable, "-c", BOOTSTRAPS, results]).split()

@@ -10,7 +10,7 @@ from sitegen.analysis.arrays import Flags, flags_of
 from sitegen.analysis.boards import BoardBuilder, Choice
 from sitegen.analysis.cautions import Cautions, find_cautions
 from sitegen.analysis.ceiling import Ceiling, analyse_ceiling
-from sitegen.analysis.clusters import Families, Levels, count_families, count_levels
+from sitegen.analysis.clusters import Families, Levels, count_families, count_levels, number_families
 from sitegen.analysis.contest import find_field
 from sitegen.analysis.failures import Failure, Failures, find_failures
 from sitegen.analysis.habits import Habits, find_habits
@@ -23,7 +23,8 @@ from sitegen.analysis.outcomes import Outcomes, tally
 from sitegen.analysis.puzzle import choose_puzzle
 from sitegen.config import Config
 from sitegen.facts import Facts
-from sitegen.progress import Progress, silent
+from sitegen.parallel import meanwhile
+from sitegen.progress import Progress, checked, silent
 from sitegen.report_json import report_json
 from sitegen.results.table import AppliedErratum, Results
 
@@ -104,10 +105,19 @@ def make_report(results: Results, facts: Facts, progress: Progress = silent) -> 
     builder = BoardBuilder(models, strict, find_field(outcomes, config.min_coverage), config)
     suspect_keys = find_suspect_keys(results, outcomes, facts, builder.best_first())
     doubted = flags_of([key.item for key in suspect_keys], results.items.height)
-    failures = find_failures(results, outcomes, facts, doubted)
-    families, levels = count_families(failures, outcomes), count_levels(failures, outcomes)
-    boards = builder.build(lenient, doubted, families.of_item, progress)
-    board, counted = boards.strict, tally_failures(failures.table)
+    _, family = number_families(results.items)
+    with meanwhile(
+        lambda checkpoint: builder.build(lenient, doubted, family, checked(progress, checkpoint))
+    ) as resampling:
+        failures = find_failures(results, outcomes, facts, doubted)
+        families, levels = count_families(failures, outcomes), count_levels(failures, outcomes)
+        counted, horizons = tally_failures(failures.table), find_horizons(failures, outcomes)
+        cautions, habits = (
+            find_cautions(results, outcomes, facts, failures),
+            find_habits(results, outcomes, facts),
+        )
+        boards = resampling.result()
+    board = boards.strict
 
     return Report(
         config=config,
@@ -127,7 +137,7 @@ def make_report(results: Results, facts: Facts, progress: Progress = silent) -> 
         choices=boards.choices,
         failures=failures,
         tally=counted,
-        horizons=find_horizons(failures, outcomes),
+        horizons=horizons,
         puzzle=choose_puzzle(failures, facts, board, suspect_keys, config),
         families=families,
         levels=levels,
@@ -136,9 +146,9 @@ def make_report(results: Results, facts: Facts, progress: Progress = silent) -> 
         else None,
         suspect_keys=suspect_keys,
         has_suspect_key=doubted,
-        cautions=find_cautions(results, outcomes, facts, failures),
+        cautions=cautions,
         health=check_health(results, outcomes, board, boards.drawn),
-        habits=find_habits(results, outcomes, facts),
+        habits=habits,
         ceiling=analyse_ceiling(
             results,
             outcomes,

@@ -58,7 +58,7 @@ class Unpublished:
 
         number = self._site.number[model]
         reader = FailureTextReader(self._site, [number], math.inf)
-        sweep(self._site, [reader.request])
+        sweep(self._site, [reader.request], progress_bar)
         return self._rows.of(number, reader.finished()[number])
 
     def understanding(self) -> AbstractContextManager[None]:

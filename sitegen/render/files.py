@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from sitegen.parallel import Checkpoint, meanwhile
+from sitegen.progress import checked
 from sitegen.render import pages
 from sitegen.render.cards import card_items, read_cards
 from sitegen.render.ceiling import introduce_ceiling
@@ -47,5 +48,5 @@ def _read_text(
     """`shown` are the items that pages show."""
     explorer = ExplorerPlan(site, shown)
     failures = FailureTextReader(site, range(len(site.report.models)), vendors_budget(site.config))
-    sweep(site, [*explorer.requests, failures.request], checkpoint)
+    sweep(site, [*explorer.requests, failures.request], checked(site.progress, checkpoint))
     return explorer.finished(scratch), failures.finished()

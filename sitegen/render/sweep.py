@@ -9,7 +9,7 @@ import numpy.typing as npt
 import polars as pl
 
 from sitegen.analysis.arrays import flags_of
-from sitegen.parallel import Checkpoint
+from sitegen.progress import Progress
 from sitegen.render.site import Site
 
 _BATCH_BYTES = 8_000_000
@@ -27,7 +27,7 @@ class Request:
     take: Callable[[pl.DataFrame], None]
 
 
-def sweep(site: Site, requests: Sequence[Request], checkpoint: Checkpoint = lambda: None) -> None:
+def sweep(site: Site, requests: Sequence[Request], progress: Progress) -> None:
     requests = [own for own in requests if len(own.rows) and own.columns]
     if not requests:
         return
@@ -36,11 +36,10 @@ def sweep(site: Site, requests: Sequence[Request], checkpoint: Checkpoint = lamb
     rows = np.flatnonzero(np.logical_or.reduce(wanted))
     columns = list(dict.fromkeys(name for own in requests for name in own.columns))
     with (
-        site.progress("Reading responses", len(rows), "row") as advance,
+        progress("Reading responses", len(rows), "row") as advance,
         closing(site.text.batches(rows, columns)) as batches,
     ):
         for batch in _merged(batches):
-            checkpoint()
             keys = batch["row"].to_numpy()
             for request, flags in zip(requests, wanted, strict=True):
                 if (chosen := flags[keys]).any():

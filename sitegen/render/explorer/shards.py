@@ -13,8 +13,8 @@ class Shards:
     """The runs hold about equal numbers of bytes. `per_item` is what an item takes beside its records."""
 
     def __init__(self, records: pl.DataFrame, n_items: int, per_item: int = 0) -> None:
-        self._json, self._item = records["json"], records["item"].to_numpy()
-        sizes = np.bincount(self._item, self._json.str.len_bytes().to_numpy() + 1, n_items) + per_item
+        self._json, self._item = records["json"].cast(pl.Binary), records["item"].to_numpy()
+        sizes = np.bincount(self._item, self._json.bin.size().to_numpy() + 1, n_items) + per_item
         before = np.concatenate(([0], np.cumsum(sizes + 1)))
         count = min(SHARDS, n_items)
         steps = np.arange(count + 1)
@@ -27,5 +27,4 @@ class Shards:
         """Each run of items, with its records and commas between them."""
         bounds = itertools.pairwise(np.searchsorted(self._item, np.array(self.starts, np.uint32)).tolist())
         for items, (low, high) in zip(itertools.pairwise(self.starts), bounds, strict=True):
-            joined = self._json[low:high].str.join(",").cast(pl.Binary).item() if high > low else b""
-            yield slice(*items), joined
+            yield slice(*items), b",".join(self._json[low:high].to_list())
