@@ -11,7 +11,7 @@ from sitegen.parallel import ahead
 from sitegen.progress import Progress, silent
 
 _BLOCK_ITEMS = 2048
-_BATCH_CELLS = 16_384  # counted at once, which fits the processor's cache
+_BATCH_CELLS = 16_384  # counted at once, which fits the processor's cache and 16 bits
 _BATCH_DRAWS = 250
 
 Draws = dict[Weighing, Floats]  # a row per draw, a column per model; NaN where a model has no score
@@ -74,9 +74,9 @@ def _draw_counts(n: int, resamples: int, seed: int) -> Iterator[tuple[slice, Cou
         counts, step = np.empty((resamples, width), np.uint8), _BATCH_CELLS // width
         for first in range(0, resamples, step):
             batch = sizes[first : first + step]
-            picks = np.repeat(np.arange(0, len(batch) * width, width), batch)
+            picks = np.arange(0, len(batch) * width, width, dtype=np.uint16).repeat(batch)
             bits = random.bit_generator.random_raw(len(picks) // 4 + 1).astype("<u8", copy=False).view("<u2")
-            picks += bits[: len(picks)] & (width - 1)
+            picks |= bits[: len(picks)] & (width - 1)
             counts[first : first + step] = np.bincount(picks, minlength=len(batch) * width).reshape(-1, width)
         yield slice(start, start + width), counts
         start += width
