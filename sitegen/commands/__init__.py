@@ -47,7 +47,7 @@ def _options(
 
 def main() -> None:
     # A build makes many objects and few cycles, and has threads of its own for OpenBLAS's work.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.setswitchinterval(0.0005)  # or a thread that is back from polars waits 5 ms for the interpreter

@@ -1,5 +1,6 @@
 """sitegen serve"""
 
+import gc
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -44,6 +45,7 @@ def run(
             build(site)
             say(f"Serving at {address} until Ctrl-C.")
             while True:
+                gc.collect()  # the last build's results, which would otherwise pile up
                 state = wait_for_change(sources, state)
                 try:
                     build(site)

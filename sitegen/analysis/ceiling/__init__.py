@@ -1,18 +1,23 @@
 """How far a model gets and at what price. Each answer is None without the columns that it needs."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from sitegen.analysis.ceiling.contamination import Contamination, measure_contamination
 from sitegen.analysis.ceiling.endings import EarlyStops, FailureModes, early_stops, failure_modes
-from sitegen.analysis.ceiling.floor import FloorAndCeiling, floor_and_ceiling
-from sitegen.analysis.ceiling.horizon import HorizonFit, TaskLengths, TimeHorizon, measure_horizons
 from sitegen.analysis.ceiling.reliability import FormatCompliance, Retries, format_compliance, retries
 from sitegen.analysis.ceiling.spending import Spending, measure_spending
-from sitegen.analysis.ceiling.suites import Patches, Suites, measure_suites, patches
-from sitegen.analysis.ceiling.trend import Trend, horizon_trend
 from sitegen.analysis.outcomes import Outcomes
 from sitegen.results.table import Results
+
+if TYPE_CHECKING:  # these take long to load, and most results do without
+    from sitegen.analysis.ceiling.floor import FloorAndCeiling
+    from sitegen.analysis.ceiling.horizon import HorizonFit, TaskLengths, TimeHorizon
+    from sitegen.analysis.ceiling.suites import Patches, Suites
+    from sitegen.analysis.ceiling.trend import Trend
 
 __all__ = ["Ceiling", "analyse_ceiling"]
 
@@ -41,19 +46,30 @@ def analyse_ceiling(
 ) -> Ceiling:
     """`scores` holds each model's published failure score, and `ranked` the models that are ranked."""
     ranked_scores = {m: score for m in sorted(ranked) if (score := scores.get(m)) is not None}
-    horizons = measure_horizons(results, outcomes)
-    return Ceiling(
-        task_lengths=horizons.lengths if horizons else None,
-        time_horizons=horizons.horizons if horizons else None,
-        time_horizon_fits=horizons.fits if horizons else None,
-        time_horizon_trend=horizon_trend(results, horizons, ranked) if horizons else None,
-        floor_and_ceiling=floor_and_ceiling(horizons, ranked_scores) if horizons else None,
+    found = Ceiling(
         spending=measure_spending(results, ranked_scores),
         retries=retries(results, outcomes),
         format_compliance=format_compliance(results),
-        test_suites=measure_suites(results, ranked),
-        patches=patches(results),
         early_stops=early_stops(results),
         failure_modes=failure_modes(results),
         contamination=measure_contamination(results),
     )
+    if any(column.startswith("tests_") for column in results.verdicts.columns):
+        from sitegen.analysis.ceiling.suites import measure_suites, patches
+
+        found = replace(found, test_suites=measure_suites(results, ranked), patches=patches(results))
+    if results.has("human_minutes"):
+        from sitegen.analysis.ceiling.floor import floor_and_ceiling
+        from sitegen.analysis.ceiling.horizon import measure_horizons
+        from sitegen.analysis.ceiling.trend import horizon_trend
+
+        horizons = measure_horizons(results, outcomes)
+        found = replace(
+            found,
+            task_lengths=horizons.lengths,
+            time_horizons=horizons.horizons,
+            time_horizon_fits=horizons.fits,
+            time_horizon_trend=horizon_trend(results, horizons, ranked),
+            floor_and_ceiling=floor_and_ceiling(horizons, ranked_scores),
+        )
+    return found

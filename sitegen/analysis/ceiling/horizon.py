@@ -119,9 +119,7 @@ class Horizons:
         }
 
 
-def measure_horizons(results: Results, outcomes: Outcomes) -> Horizons | None:
-    if not results.has("human_minutes"):
-        return None
+def measure_horizons(results: Results, outcomes: Outcomes) -> Horizons:
     minutes, not_positive = _item_lengths(results)
     family = results.items["family"].rank("dense").to_numpy().astype(np.int64) - 1
     by_model = {}

@@ -1,14 +1,19 @@
 """Test suites, endings, progress and contamination, arranged for their templates."""
 
+from __future__ import annotations
+
 import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from sitegen.analysis.ceiling.contamination import Contamination
 from sitegen.analysis.ceiling.endings import EarlyStops, ModeCounts
-from sitegen.analysis.ceiling.suites import HiddenGap, Patches, SuiteRecord
 from sitegen.render.ceiling.axes import date_axis, share_axis
 from sitegen.render.ceiling.topic import Listing, Topic, staircase
 from sitegen.render.chart import Chart, Series
+
+if TYPE_CHECKING:  # failure modes alone do without
+    from sitegen.analysis.ceiling.suites import HiddenGap, Patches, SuiteRecord
 
 _LONGEST_MODE = 60
 
