@@ -45,9 +45,9 @@ class Docket:
             self._waiting.put(len(self._parts) - 1)
         self._bytes += int(cases["text"].str.len_bytes().sum())
         if self._bytes > _WORTH_HELPERS and not self._helpers:
-            self._helpers = [threading.Thread(target=self._help) for _ in range(_spare_cores())]
-            for thread in self._helpers:
-                thread.start()
+            for _ in range(_spare_cores()):
+                (thread := threading.Thread(target=self._help, daemon=True)).start()
+                self._helpers.append(thread)
 
     def __len__(self) -> int:
         return sum(map(len, self._parts))
