@@ -7,14 +7,13 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+from sitegen.progress import Advance, Progress, silent
+
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 # Each one holds a batch in memory, and polars already spreads a large read over the other cores.
 _WORKERS = 2
-
-
-Checkpoint = Callable[[], None]
 
 
 def ahead(
@@ -32,17 +31,24 @@ def ahead(
 
 
 @contextmanager
-def meanwhile(work: Callable[[Checkpoint], Outcome]) -> Iterator[Future[Outcome]]:
-    """Long work that never outlives the block: once that is left, its next checkpoint raises."""
+def meanwhile(work: Callable[[Progress], Outcome], progress: Progress = silent) -> Iterator[Future[Outcome]]:
+    """Long work that never outlives the block: once that is left, its next step of progress raises."""
     left = threading.Event()
 
-    def checkpoint() -> None:
-        if left.is_set():
-            raise CancelledError
+    @contextmanager
+    def stoppable(label: str, total: int, unit: str) -> Iterator[Advance]:
+        with progress(label, total, unit) as advance:
+
+            def step(done: int) -> None:
+                if left.is_set():
+                    raise CancelledError
+                advance(done)
+
+            yield step
 
     with ThreadPoolExecutor(1) as pool:
         try:
-            yield pool.submit(work, checkpoint)
+            yield pool.submit(work, stoppable)
         finally:
             left.set()
 

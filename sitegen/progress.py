@@ -16,19 +16,3 @@ class Progress(Protocol):
 @contextmanager
 def silent(label: str, total: int, unit: str) -> Iterator[Advance]:
     yield lambda done: None
-
-
-def checked(progress: Progress, checkpoint: Callable[[], None]) -> Progress:
-    """The same display, for work that can be stopped at each of its steps."""
-
-    @contextmanager
-    def display(label: str, total: int, unit: str) -> Iterator[Advance]:
-        with progress(label, total, unit) as advance:
-
-            def step(done: int) -> None:
-                checkpoint()
-                advance(done)
-
-            yield step
-
-    return display

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from sitegen import limits
@@ -24,7 +24,7 @@ from sitegen.analysis.puzzle import choose_puzzle
 from sitegen.config import Config
 from sitegen.facts import Facts
 from sitegen.parallel import meanwhile
-from sitegen.progress import Progress, checked, silent
+from sitegen.progress import Progress, silent
 from sitegen.report_json import report_json
 from sitegen.results.table import AppliedErratum, Results
 
@@ -105,17 +105,14 @@ def make_report(results: Results, facts: Facts, progress: Progress = silent) -> 
     builder = BoardBuilder(models, strict, find_field(outcomes, config.min_coverage), config)
     suspect_keys = find_suspect_keys(results, outcomes, facts, builder.best_first())
     doubted = flags_of([key.item for key in suspect_keys], results.items.height)
-    _, family = number_families(results.items)
-    with meanwhile(
-        lambda checkpoint: builder.build(lenient, doubted, family, checked(progress, checkpoint))
-    ) as resampling:
+    family_names, family = number_families(results.items)
+    with meanwhile(partial(builder.build, lenient, doubted, family), progress) as resampling:
         failures = find_failures(results, outcomes, facts, doubted)
-        families, levels = count_families(failures, outcomes), count_levels(failures, outcomes)
+        families = count_families(failures, outcomes, family_names, family)
+        levels = count_levels(failures, outcomes)
         counted, horizons = tally_failures(failures.table), find_horizons(failures, outcomes)
-        cautions, habits = (
-            find_cautions(results, outcomes, facts, failures),
-            find_habits(results, outcomes, facts),
-        )
+        cautions = find_cautions(results, outcomes, facts, failures)
+        habits = find_habits(results, outcomes, facts)
         boards = resampling.result()
     board = boards.strict
 

@@ -81,17 +81,20 @@ def _unfinished(report: Report) -> Iterator[Finding]:
 
 def _prompts(report: Report) -> Iterator[Finding]:
     found = report.cautions
+    differing = (
+        f"{counted(found.differing_ids, 'item id stands', 'item ids stand')} for more than one prompt."
+    )
     if found.differing_templates:
         yield Finding(
             "differing_prompts",
-            f"{counted(found.differing_ids, 'item id stands', 'item ids stand')} for more than one prompt.",
+            differing,
             "That is most of them. If only the models' templates differ, say so in limitations.",
         )
     elif found.differing_ids:
         reason = "The models were given different prompts."
         yield Finding(
             "differing_prompts",
-            f"{counted(found.differing_ids, 'item id stands', 'item ids stand')} for more than one prompt.",
+            differing,
             "Give each prompt an id of its own, or drop the item with an erratum.",
             _drops(found.differing_prompts, "has more than one prompt", reason),
         )

@@ -138,8 +138,9 @@ def number_families(items: pl.DataFrame) -> tuple[tuple[str, ...], Counts]:
     return tuple(names), names.search_sorted(items["family"]).to_numpy().astype(np.int32)
 
 
-def count_families(failures: Failures, outcomes: Outcomes) -> Families:
-    names, of_item = number_families(failures.items)
+def count_families(
+    failures: Failures, outcomes: Outcomes, names: tuple[str, ...], of_item: Counts
+) -> Families:
     counts = break_down(failures, outcomes, of_item, len(names))
     published, cases = counts.published.sum(axis=0), counts.cases.sum(axis=0)
     unpassed = (cases > 0) & (counts.failed.sum(axis=0) == cases)

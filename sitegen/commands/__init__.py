@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import signal
 import sys
 from typing import Annotated
 
@@ -13,6 +12,7 @@ import typer
 from sitegen.commands import bench, build, card, check, diff, import_, init, serve
 from sitegen.commands.terminal import complain, say
 from sitegen.errors import SitegenError
+from sitegen.signals import unwinding_on_sigterm
 
 app = typer.Typer(
     help="Turn per-item results of language models into a static report.",
@@ -51,14 +51,13 @@ def main() -> None:
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.setswitchinterval(0.0005)  # or a thread that is back from polars waits 5 ms for the interpreter
-    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # unwinding removes temporary files
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe gets UTF-8 in any locale; a narrow terminal gets escapes instead of a crash.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        app(prog_name="sitegen")
+        with unwinding_on_sigterm():
+            app(prog_name="sitegen")
     except SitegenError as error:
         complain(f"Error: {error}")
         sys.exit(1)

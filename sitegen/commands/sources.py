@@ -57,7 +57,7 @@ class Unpublished:
         from sitegen.render.vendor.failure_text import FailureTextReader
 
         number = self._site.number[model]
-        reader = FailureTextReader(self._site, [number], math.inf)
+        reader = FailureTextReader(self._site, range(number, number + 1), math.inf)
         sweep(self._site, [reader.request], progress_bar)
         return self._rows.of(number, reader.finished()[number])
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sitegen.errors import SitegenError
 from sitegen.publish.ownership import refuse_foreign_files
-from sitegen.publish.signals import uninterrupted, unwinding_on_sigterm
 from sitegen.publish.stage import Draft
 from sitegen.publish.swap import swap_in
 from sitegen.publish.workspace import workspace, writing_to
+from sitegen.signals import uninterrupted, unwinding_on_sigterm
 
 __all__ = ["check_destination", "publishing"]
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from sitegen.errors import SitegenError
 from sitegen.publish.lock import locked
-from sitegen.publish.signals import uninterrupted
 from sitegen.publish.swap import READY, finish_swap
+from sitegen.signals import uninterrupted
 
 _NAME = ".sitegen-build"
 _LOCK = "lock"

@@ -4,8 +4,8 @@ from collections.abc import Generator
 from functools import partial
 from pathlib import Path
 
-from sitegen.parallel import Checkpoint, meanwhile
-from sitegen.progress import checked
+from sitegen.parallel import meanwhile
+from sitegen.progress import Progress
 from sitegen.render import pages
 from sitegen.render.cards import card_items, read_cards
 from sitegen.render.ceiling import introduce_ceiling
@@ -25,7 +25,7 @@ def site_files(site: Site, scratch: Path) -> Generator[SiteFile, None, None]:
     ladders, ceiling = choose_ladders(site), introduce_ceiling(site)
     shown = [*card_items(site.report), *ladder_items(ladders)]
     # Text is decoded and packed outside the interpreter, which leaves that free to fill in templates.
-    with meanwhile(partial(_read_text, site, shown, scratch)) as reading:
+    with meanwhile(partial(_read_text, site, shown, scratch), site.progress) as reading:
         cards = read_cards(site)
         yield from data_files(site, scratch)
         yield pages.front_page(site, cards)
@@ -43,10 +43,10 @@ def site_files(site: Site, scratch: Path) -> Generator[SiteFile, None, None]:
 
 
 def _read_text(
-    site: Site, shown: list[int], scratch: Path, checkpoint: Checkpoint
+    site: Site, shown: list[int], scratch: Path, progress: Progress
 ) -> tuple[Explorer, dict[int, ModelText]]:
     """`shown` are the items that pages show."""
     explorer = ExplorerPlan(site, shown)
     failures = FailureTextReader(site, range(len(site.report.models)), vendors_budget(site.config))
-    sweep(site, [*explorer.requests, failures.request], checked(site.progress, checkpoint))
+    sweep(site, [*explorer.requests, failures.request], progress)
     return explorer.finished(scratch), failures.finished()

@@ -31,7 +31,7 @@ def one_line(text: str) -> str:
 
 
 def columns(text: str) -> int:
-    """How wide the text is in a terminal."""
+    """How wide the text is, where a Chinese character takes two columns."""
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
 
 

@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from unicodedata import east_asian_width
 
 from sitegen.render.chart import Axis
+from sitegen.render.prose import columns
 
 _MOST_TICKS = 5
 _CHARACTERS_ACROSS = 38  # of a phone's plot
@@ -83,12 +83,8 @@ def _first_that_fits(axis: Axis, ladders: Iterable[Sequence[float]], label: Labe
             ticks = [(value, label(value)) for value in values]
             if all(
                 (axis.position(right) - axis.position(left)) / 100 * _CHARACTERS_ACROSS
-                > _width(one + other) / 2 + 1
+                > columns(one + other) / 2 + 1
                 for (left, one), (right, other) in pairwise(ticks)
             ):
                 return replace(axis, ticks=ticks)
     return axis
-
-
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(character) == "W" else 1 for character in text)

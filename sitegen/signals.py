@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM: they clean up while a site is prepared, and wait while it is swapped in."""
+"""Ctrl-C and SIGTERM: they unwind, which removes temporary files, but wait while a site is swapped in."""
 
 import signal
 import threading
