@@ -24,6 +24,7 @@ from sitegen.report import Report, make_report
 from sitegen.results.read import read_results
 from sitegen.results.remarks import unsaved_answers
 from sitegen.results.table import Results
+from sitegen.signals import uninterrupted
 
 PathLike = str | os.PathLike[str]
 
@@ -51,10 +52,10 @@ def load(*inputs: object, config: PathLike | Config | None = None, progress: Pro
         gathered = gather(given, settings, scratch, progress)
         results = read_results(gathered.sources, settings, progress)
     except BaseException:
-        shutil.rmtree(scratch, ignore_errors=True)
+        _remove(scratch)
         raise
     # Converted logs are read again whenever their text is asked for.
-    weakref.finalize(results.text, shutil.rmtree, scratch, ignore_errors=True)
+    weakref.finalize(results.text, _remove, scratch)
     unsaved = unsaved_answers(one for one in given if isinstance(one, Path))
     return dataclasses.replace(results, notices=(*gathered.notices, *unsaved, *results.notices))
 
@@ -106,6 +107,11 @@ def build(
         site.notices.extend(limits.hosting_warnings(sum(sizes.values())))
         _refuse_warnings(site.notices, strict)
     return Built(Path(out), report, tuple(site.notices), sizes)
+
+
+def _remove(scratch: Path) -> None:
+    with uninterrupted():
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _refuse_warnings(notices: Sequence[Notice], strict: bool) -> None:

@@ -31,9 +31,9 @@ def write_results(file, *models):
 
 
 class Preview:
-    def __init__(self, folder, scratch, *arguments):
+    def __init__(self, folder, scratch, *arguments, program=("-m", "sitegen")):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "sitegen", "serve", "--port", "0", *arguments],
+            [sys.executable, *program, "serve", "--port", "0", *arguments],
             cwd=folder,
             env=os.environ | {"TMPDIR": str(scratch)},
             stdout=subprocess.PIPE,
@@ -68,19 +68,28 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def start(project, tmp_path):
+def launch(project, tmp_path):
     if os.name != "posix":
         pytest.skip("needs POSIX signals")
     previews = []
 
-    def start(*arguments):
-        previews.append(Preview(project, tmp_path / "scratch", *arguments))
-        return previews[-1], previews[-1].wait_for("Serving").split()[2]
+    def launch(*arguments, **options):
+        previews.append(Preview(project, tmp_path / "scratch", *arguments, **options))
+        return previews[-1]
 
-    yield start
+    yield launch
     for preview in previews:
         preview.process.kill()
         preview.process.wait()
+
+
+@pytest.fixture
+def start(launch):
+    def start(*arguments):
+        preview = launch(*arguments)
+        return preview, preview.wait_for("Serving").split()[2]
+
+    return start
 
 
 def test_it_follows_each_kind_of_change_and_outlives_mistakes(project, start):
@@ -122,6 +131,43 @@ def test_it_stops_cleanly_and_leaves_no_files(project, tmp_path, start, signal_n
     preview.process.send_signal(getattr(signal, signal_name))
     assert preview.process.wait(60) == code
     assert files_of(tmp_path) == before
+
+
+SIGNAL_IN_A_FINALIZER = """
+import os, signal, sys, threading
+from sitegen.commands import main
+
+class Dropped:
+    def __del__(self):
+        signal.raise_signal(signal.{signal_name})
+
+sent = []
+
+def watch(event, arguments):
+    if not sent and threading.current_thread() is threading.main_thread() and {moment}:
+        sent.append(event)
+        {send}
+
+sys.addaudithook(watch)
+main()
+"""
+MOMENTS = {
+    "a library's": {"moment": "event == 'import' and arguments[0] == 'numpy'", "send": "Dropped()"},
+    "the one that removes the converted logs": {
+        "moment": "event == 'shutil.rmtree' and os.path.dirname(arguments[0]) == os.environ['TMPDIR']",
+        "send": "Dropped.__del__(None)",
+    },
+}
+
+
+@pytest.mark.parametrize("finalizer", MOMENTS)
+@pytest.mark.parametrize(("signal_name", "codes"), [("SIGINT", (0, 130)), ("SIGTERM", (143,))])
+def test_a_signal_that_lands_in_a_finalizer_is_not_lost(tmp_path, launch, finalizer, signal_name, codes):
+    script = SIGNAL_IN_A_FINALIZER.format(signal_name=signal_name, **MOMENTS[finalizer])
+    preview = launch(program=("-c", script))
+    assert preview.process.wait(60) in codes
+    assert "Traceback" not in "".join(iter(preview.lines.get, None))
+    assert not list((tmp_path / "scratch").iterdir())
 
 
 def test_a_busy_port_is_named(project):

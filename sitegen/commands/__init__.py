@@ -12,7 +12,7 @@ import typer
 from sitegen.commands import bench, build, card, check, diff, import_, init, serve
 from sitegen.commands.terminal import complain, say
 from sitegen.errors import SitegenError
-from sitegen.signals import unwinding_on_sigterm
+from sitegen.signals import unwinding_on_signals
 
 app = typer.Typer(
     help="Turn per-item results of language models into a static report.",
@@ -56,7 +56,7 @@ def main() -> None:
             # A pipe gets UTF-8 in any locale; a narrow terminal gets escapes instead of a crash.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        with unwinding_on_sigterm():
+        with unwinding_on_signals():
             app(prog_name="sitegen")
     except SitegenError as error:
         complain(f"Error: {error}")

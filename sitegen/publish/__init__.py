@@ -10,7 +10,7 @@ from sitegen.publish.ownership import refuse_foreign_files
 from sitegen.publish.stage import Draft
 from sitegen.publish.swap import swap_in
 from sitegen.publish.workspace import workspace, writing_to
-from sitegen.signals import uninterrupted, unwinding_on_sigterm
+from sitegen.signals import uninterrupted, unwinding_on_signals
 
 __all__ = ["check_destination", "publishing"]
 
@@ -18,7 +18,7 @@ __all__ = ["check_destination", "publishing"]
 def check_destination(out: Path) -> None:
     """Refuse a folder that `publishing` would refuse, before any work. Repairs an interrupted swap."""
     folder = _real_folder(out)
-    with unwinding_on_sigterm(), workspace(folder, out), writing_to(out):
+    with unwinding_on_signals(), workspace(folder, out), writing_to(out):
         refuse_foreign_files(folder, out)
 
 
@@ -26,7 +26,7 @@ def check_destination(out: Path) -> None:
 def publishing(out: Path) -> Iterator[Draft]:
     """A draft that replaces the site in `out`, unless the block raises. Builds into `out` take turns."""
     folder = _real_folder(out)
-    with unwinding_on_sigterm(), workspace(folder, out) as work:
+    with unwinding_on_signals(), workspace(folder, out) as work:
         with writing_to(out):
             refuse_foreign_files(folder, out)
             draft = Draft(work, out)
