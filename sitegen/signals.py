@@ -23,7 +23,20 @@ def unwinding_on_signals() -> Iterator[None]:
 
     unhandled = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
     with _handled([signal.SIGTERM] if unhandled else [], leave), _resending_lost_signals():
-        yield
+        try:
+            yield
+        except BaseException as error:
+            raise_hidden_signal(error.__cause__ or error)
+            raise
+
+
+def raise_hidden_signal(error: BaseException) -> None:
+    """polars panics when a signal is handled inside it, and only the panic's text tells what was raised."""
+    if type(error).__name__ == "PanicException":
+        if repr(KeyboardInterrupt) in str(error):
+            raise KeyboardInterrupt from None
+        if repr(_Terminated) in str(error):
+            raise _Terminated(128 + signal.SIGTERM) from None
 
 
 @contextmanager

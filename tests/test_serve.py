@@ -170,6 +170,34 @@ def test_a_signal_that_lands_in_a_finalizer_is_not_lost(tmp_path, launch, finali
     assert not list((tmp_path / "scratch").iterdir())
 
 
+SIGNAL_IN_POLARS = """
+import signal, sys, threading
+import polars as pl
+from sitegen.commands import main
+
+make_list = pl.List.__init__
+
+def signalling(self, inner):  # polars calls this from Rust while it reads a file's columns
+    caller = sys._getframe(1).f_code.co_name
+    if threading.current_thread() is threading.main_thread() and caller == "collect_schema":
+        signal.raise_signal(signal.{signal_name})
+    make_list(self, inner)
+
+pl.List.__init__ = signalling
+main()
+"""
+
+
+@pytest.mark.parametrize(("signal_name", "code"), [("SIGINT", 0), ("SIGTERM", 143)])
+def test_a_signal_that_lands_in_polars_is_not_taken_for_a_damaged_file(project, launch, signal_name, code):
+    preview = launch(program=("-c", SIGNAL_IN_POLARS.format(signal_name=signal_name)))
+    preview.wait_for("Serving")
+    rows = pl.DataFrame({"model": "cedar", "item_id": ["q0"], "passed": True, "tags": [["a list"]]})
+    rows.write_parquet(project / "results" / "second.parquet")
+    assert preview.process.wait(60) == code
+    assert "damaged" not in "".join(iter(preview.lines.get, None))
+
+
 def test_a_busy_port_is_named(project):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]

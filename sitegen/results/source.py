@@ -9,6 +9,7 @@ import polars as pl
 
 from sitegen.errors import SitegenError
 from sitegen.results.metadata import FORMAT_KEY, FileFacts, decode_metadata
+from sitegen.signals import raise_hidden_signal
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class Source:
         try:
             yield
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+            raise_hidden_signal(error)
             detail = next(iter(str(error).splitlines()), type(error).__name__)
             raise SitegenError(
                 f"cannot be read as Parquet; it may be truncated or damaged ({detail}).",
