@@ -27,8 +27,10 @@
 
   function figures({ say, el, modelLink }, standings, models) {
     const row = (label, cell) => el("tr", el("th", { scope: "row" }, say(label)), models.map((model) => el("td.n", cell(standings[model]))));
+    const names = models.map(modelLink);
+    allowBreaks(names);
     return el("table.two",
-      el("thead", el("tr", el("td"), models.map((model) => el("th.n", { scope: "col" }, modelLink(model))))),
+      el("thead", el("tr", el("td"), names.map((name) => el("th.n", { scope: "col" }, name)))),
       el("tbody",
         row("term.rank", (own) => own.rank),
         row("compare.score", (own) => [own.score, own.interval && el("small", own.interval)]),

@@ -1,6 +1,13 @@
 // What every page gains from a script: tables that sort, names that wrap at their joints, and folds that open for printing.
 "use strict";
 
+function allowBreaks(names) {
+  for (const name of names) {
+    const pieces = name.children.length ? [] : name.textContent.match(/[^/_]*[/_]+|[^/_]+/g) ?? [];
+    if (pieces.length > 1) name.replaceChildren(...pieces.flatMap((piece) => [piece, document.createElement("wbr")]));
+  }
+}
+
 (() => {
   const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
 
@@ -38,10 +45,7 @@
     }
   }
 
-  for (const name of document.querySelectorAll("h1.name, tbody th > .name")) {
-    const pieces = name.children.length ? [] : name.textContent.match(/[^/_]*[/_]+|[^/_]+/g) ?? [];
-    if (pieces.length > 1) name.replaceChildren(...pieces.flatMap((piece) => [piece, document.createElement("wbr")]));
-  }
+  allowBreaks(document.querySelectorAll("h1.name, tbody .name, .glimpse .reason"));
 
   let opened = [];
   addEventListener("beforeprint", () => {

@@ -2,10 +2,10 @@
 
 import dataclasses
 import hashlib
-import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from sitegen.importers.files.file import name_text
 from sitegen.notices import Notice
 from sitegen.progress import Progress
 from sitegen.results import coerce
+from sitegen.results.aside import aside
 from sitegen.results.discover import files_under, parquet_source
 from sitegen.results.read import read_results
 from sitegen.results.schema import COLUMNS
@@ -144,18 +145,14 @@ def _file_name(path: Path, source: Source) -> str:
 
 def _move_in(destinations: dict[Path, Path]) -> tuple[Path, ...]:
     """Copy under hidden names first, so that a full disk leaves the folder as it was."""
-    aside = {final: final.with_name(f".{final.name}.{os.getpid()}.part") for final in destinations.values()}
-    placed: list[Path] = []
+    finals = tuple(destinations.values())
+    new = [final for final in finals if not final.exists()]
     try:
-        for path, final in destinations.items():
-            final.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, aside[final])
-            with aside[final].open("r+b") as written:
-                os.fsync(written.fileno())
-        for final, hidden in aside.items():
-            placed.append(hidden.replace(final))
+        with ExitStack() as placing:
+            for path, final in destinations.items():
+                shutil.copyfile(path, placing.enter_context(aside(final)))
     except BaseException:
-        for path in (*placed, *aside.values()):
-            path.unlink(missing_ok=True)
+        for final in new:
+            final.unlink(missing_ok=True)
         raise
-    return tuple(placed)
+    return finals

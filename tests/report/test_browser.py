@@ -31,6 +31,39 @@ def test_real_results_in_chinese_on_a_phone(real_site, visit):
     assert (sideways_scroll(page), axe_findings(page)) == (0, [])
 
 
+LINES_OF_WORDS = """(pattern) => {
+  const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT), lines = [];
+  while (texts.nextNode()) {
+    if (!texts.currentNode.parentElement.closest("table")) continue;
+    for (const word of texts.currentNode.data.matchAll(new RegExp(pattern, "g"))) {
+      const range = document.createRange();
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      lines.push(new Set([...range.getClientRects()].filter((box) => box.width).map((box) => box.top)).size);
+    }
+  }
+  return lines;
+}"""
+
+
+@pytest.mark.parametrize(
+    ("path", "section"),
+    [("index.html", "#choices"), ("compare/index.html", "#duel"), ("health/index.html", "#keys")],
+)
+def test_on_a_phone_names_and_keys_wrap_between_words(tmp_path, visit, path, section):
+    names = [f"lanternfish/lanternfish-{size}" for size in "abc"]
+    rows = grid(**{name: "F " * (n + 1) + "P " * (11 - n) for n, name in enumerate(names)}).with_columns(
+        expected=pl.lit("undetermined outcome"),
+        answer=pl.when("passed").then(pl.lit("undetermined outcome")).otherwise(pl.lit("overdetermined")),
+        item_id="a-rather-long-name-" + pl.col("item_id"),
+    )
+    api.build(rows, out=tmp_path)
+    page = visit(tmp_path, width=PHONE).open(path)
+    unfold(page)
+    page.wait_for_selector(f"{section} table")
+    assert max(page.evaluate(LINES_OF_WORDS, "lanternfish|[a-z]+determined")) == 1
+
+
 def test_every_figure_is_there_without_javascript(sample_site, visit):
     report, page = read_report(sample_site), visit(sample_site, javascript=False, width=PHONE).open()
     for own, row in zip(report["leaderboard"], page.locator("#leaderboard tbody tr").all(), strict=True):
