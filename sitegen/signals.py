@@ -53,7 +53,7 @@ def uninterrupted() -> Iterator[None]:
 @contextmanager
 def _handled(numbers: Iterable[int], handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
     with ExitStack() as restore:
-        if _in_main_thread():  # no other thread may set a handler
+        if in_main_thread():  # no other thread may set a handler
             for number in numbers:
                 if signal.getsignal(number) is not None:  # one set outside Python could not be put back
                     restore.callback(signal.signal, number, signal.signal(number, handler))
@@ -74,7 +74,7 @@ def _resending_lost_signals() -> Iterator[None]:
         _thread.start_new_thread(_send_soon, (number, threading.get_ident()))
 
     with ExitStack() as restore:
-        if _in_main_thread():
+        if in_main_thread():
             restore.callback(setattr, sys, "unraisablehook", report)
             sys.unraisablehook = resend
         yield
@@ -88,5 +88,5 @@ def _send_soon(number: int, thread: int) -> None:
         signal.pthread_kill(thread, number)  # which also ends a wait
 
 
-def _in_main_thread() -> bool:
+def in_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()

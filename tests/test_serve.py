@@ -137,9 +137,12 @@ SIGNAL_IN_A_FINALIZER = """
 import os, signal, sys, threading
 from sitegen.commands import main
 
+def send():
+    signal.raise_signal(signal.{signal_name})
+
 class Dropped:
     def __del__(self):
-        signal.raise_signal(signal.{signal_name})
+        send()
 
 sent = []
 
@@ -155,7 +158,7 @@ MOMENTS = {
     "a library's": {"moment": "event == 'import' and arguments[0] == 'numpy'", "send": "Dropped()"},
     "the one that removes the converted logs": {
         "moment": "event == 'shutil.rmtree' and os.path.dirname(arguments[0]) == os.environ['TMPDIR']",
-        "send": "Dropped.__del__(None)",
+        "send": "send()",
     },
 }
 

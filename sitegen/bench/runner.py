@@ -4,7 +4,6 @@ import asyncio
 import gc
 import random
 import signal
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,6 +18,7 @@ from sitegen.bench.rows import Replies, Reply, Slot
 from sitegen.bench.settings import Settings, encode
 from sitegen.errors import SitegenError, quoted
 from sitegen.progress import Advance
+from sitegen.signals import in_main_thread
 
 _FIRST_WAIT, _FIRST_WAIT_WHEN_THROTTLED, _LONGEST_OWN_WAIT = 0.5, 2.0, 60.0
 _SHORTEST_TOLD_WAIT, _LONGEST_ASKED_WAIT = 10, 600
@@ -84,8 +84,8 @@ class _Run:
     async def through(self, slots: Sequence[Slot]) -> None:
         waiting = iter(slots)
         workers = asyncio.gather(*(self._work(waiting) for _ in range(self._pace.concurrency)))
-        if threading.current_thread() is threading.main_thread():
-            with suppress(NotImplementedError):  # Windows
+        if in_main_thread():
+            with suppress(NotImplementedError):  # Windows's event loop takes no signal handlers
                 asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, workers.cancel)
         try:
             await workers

@@ -2,15 +2,15 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from queue import SimpleQueue
-from types import TracebackType
 from typing import Self
 
 import polars as pl
 
 from sitegen.forms.helper import Case, Helper, judge_all
+from sitegen.progress import Advance
 
 CASE = ("expected", "answered", "text")
 
@@ -30,7 +30,7 @@ class Docket:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *error: object) -> None:
         self._closed = True
         for _ in self._helpers:
             self._waiting.put(None)
@@ -52,7 +52,7 @@ class Docket:
     def __len__(self) -> int:
         return sum(map(len, self._parts))
 
-    def judged(self, advance: Callable[[int], object] = bool) -> pl.DataFrame:
+    def judged(self, advance: Advance = lambda done: None) -> pl.DataFrame:
         """`row` and `form`, for the rows that have one."""
         for _ in range(len(self._helpers) + 1):
             self._waiting.put(None)

@@ -20,9 +20,8 @@ def _distinct(column: pl.Series) -> pl.DataFrame:
     """The labels of a categorical column with their codes, sorted by code point."""
     stated = column.drop_nulls()
     codes = stated.to_physical().to_numpy()
-    somewhere = np.full(
-        int(codes.max(initial=0)) + 1, -1, dtype=np.int32
-    )  # several times quicker than unique
+    # One row for each code, which is several times quicker than `unique`.
+    somewhere = np.full(int(codes.max(initial=0)) + 1, -1, dtype=np.int32)
     somewhere[codes] = np.arange(len(codes), dtype=np.int32)
     labels = stated.gather(somewhere[somewhere >= 0])
     return pl.DataFrame({"code": labels.to_physical(), "label": labels.cast(pl.String)}).sort("label")
