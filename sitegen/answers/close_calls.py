@@ -15,12 +15,14 @@ def close_calls(failures: pl.DataFrame) -> pl.Series:
     short = key.str.len_bytes().is_between(1, _LONGEST) & (answer.str.len_bytes() <= _LONGEST)
     unmarked = pl.col("highlight").list.len().fill_null(0) == 0  # marks show what the grader objected to
     at = failures.select((short & unmarked).arg_true()).to_series()
+    other = pl.when(~(ending.str.ends_with(answer) & answer.str.contains(r"\w$"))).then(ending)
     bare = failures[at].select(
         _bare(key),
         _bare(answer.str.replace(r"(?s)^.*== ?", "")),
-        _bare(ending.str.tail(key.str.len_chars() + 60).str.replace(r"(?:</\w+>|[\s.$*`\"'\\})\]])+$", "")),
+        _bare(other.str.tail(key.str.len_chars() + 60).str.replace(r"(?:</\w+>|[\s.$*`\"'\\})\]])+$", "")),
     )
-    on_key = ending.str.ends_with(key) & (key != "") & ~ending.str.strip_suffix(key).str.contains(r"[\w./-]$")
+    before_key = pl.when(ending.str.ends_with(key), key != "").then(ending).str.strip_suffix(key)
+    on_key = ~before_key.str.contains(r"[\w./-]$")
     on_answer = ending.str.ends_with(answer) | answer.str.ends_with(ending)
     close = bare.select(((answer == key) | (on_key & ~on_answer)).fill_null(False)).to_series()
     return pl.repeat(False, failures.height, eager=True).scatter(at, close)

@@ -55,7 +55,8 @@ def _against_each_entry(cases: pl.DataFrame, *, in_brackets: bool) -> pl.DataFra
 
 
 def _facts(table: pl.DataFrame) -> pl.DataFrame:
-    short = pl.when(pl.col("response").str.len_chars() <= _SHORT_ANSWER).then("response")
+    unextracted = pl.when(pl.col("answer").is_null()).then("response")
+    short = pl.when(unextracted.str.len_chars() <= _SHORT_ANSWER).then("response")
     short_response = short.str.replace(r"(?s)^.+ (?:is|equals) (-?[0-9.]+)\s*$", "${1}")
     given = _canonical(table.select(pl.coalesce("answer", short_response)).to_series())
     trap = _canonical(table["trap_answer"])

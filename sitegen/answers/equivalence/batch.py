@@ -24,15 +24,16 @@ _LONGEST_CHANCE_MATCH = 3  # characters
 
 def readings(failures: pl.DataFrame) -> pl.DataFrame:
     """`with_replies`, as a row for each text that may be a failure's answer, with `text` and `form`."""
-    answer, reply = pl.col("answer"), pl.col("response").str.tail(TAIL_CHARACTERS).str.strip_chars_end()
+    answer, reply = pl.col("answer"), pl.col("text")
     extracted = failures.filter(answer.is_not_null()).with_columns(text=answer, form=pl.lit(None, pl.String))
     # A grader that takes the first match may have taken it from the reasoning.
     from_reply = (answer.str.len_chars() > _LONGEST_CHANCE_MATCH) & reply.str.contains(answer, literal=True)
-    replied = failures.filter(answer.is_null() | (pl.col("reasoned") & ~from_reply)).with_columns(
-        text=reply,
+    replied = failures.filter(answer.is_null() | pl.col("reasoned")).with_columns(
+        text=pl.col("response").str.tail(TAIL_CHARACTERS).str.strip_chars_end(),
         form=pl.when(answer.is_null()).then(pl.lit("unextracted")).otherwise(pl.lit("after_reasoning")),
     )
-    return pl.concat([extracted, replied.filter(~pl.col("off").str.contains(pl.col("form"), literal=True))])
+    is_off = pl.col("off").str.contains(pl.col("form"), literal=True)
+    return pl.concat([extracted, replied.filter(answer.is_null() | ~from_reply, ~is_off)])
 
 
 def shortlist(readings: pl.DataFrame) -> pl.DataFrame:
