@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from sitegen.results.rowkeys import positions_by_key
 from sitegen.results.table import Results
 from sitegen.support.progress import Advance
 
@@ -19,8 +20,8 @@ def with_text(results: Results, attempts: pl.DataFrame, advance: Advance) -> Ite
     A batch holds on to all that was decoded with it, so text that is kept of one should be `detached`.
     """
     verdicts = attempts.select(pl.col("^(row|model|item|phase|finished|passed|format_ok)$"))
-    order, done = verdicts["row"].arg_sort(), 0
+    position = positions_by_key(verdicts["row"])
     for text in results.text.batches(verdicts["row"], _COLUMNS):
-        yield verdicts[order.slice(done, text.height)].hstack(text.drop("row"))
-        done += text.height
+        results.text.note_sizes(text)
+        yield verdicts[position[text["row"].to_numpy()]].hstack(text.drop("row"))
         advance(text.height)

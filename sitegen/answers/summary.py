@@ -10,6 +10,7 @@ from sitegen.answers.failures import FailureReader
 from sitegen.answers.kinds import KindReader
 from sitegen.answers.passes import PassReader
 from sitegen.answers.prompts import prompt_facts
+from sitegen.results.rowkeys import positions_by_key
 from sitegen.results.schema import STABILITY
 from sitegen.results.table import Results
 from sitegen.support.progress import Progress, silent
@@ -60,8 +61,9 @@ def summarise_text(results: Results, progress: Progress = silent) -> TextSummary
     cases = failures.shortlist.cases()
     with progress("Checking grades", cases.height, "answer") as advance:
         forms = judge(cases, advance)
-    for found in (kinds.kinds(), failures.facts(), forms):
-        failed = failed.join(found, on="row", how="left", maintain_order="left")
+    for found in (kinds.kinds(), failures.facts()):
+        failed = failed.hstack(found.drop("row")[positions_by_key(found["row"])[failed["row"].to_numpy()]])
+    failed = failed.join(forms, on="row", how="left", maintain_order="left")
     # A grader that extracted the right answer and marked something else has not misread the answer.
     deliberate = (pl.col("form") == "identical") & pl.col("forgiven") & pl.col("highlighted")
     failed = failed.with_columns(

@@ -21,7 +21,10 @@ class PublicText:
         self.items = results.public_items.to_numpy()
         self.columns = self._store.columns if self.items.any() else ()
         self.extra_columns = self._store.extra_columns if self.items.any() else ()
-        self.least_bytes = self._store.least_bytes
+        self.least_bytes, self.least_response_bytes = (
+            self._store.least_bytes,
+            self._store.least_response_bytes,
+        )
         self._rows = None
         if not self.items.all():
             rows = results.verdicts["row"].to_numpy()

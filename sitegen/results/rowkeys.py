@@ -4,6 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
 from sitegen.errors import SitegenError, places
 from sitegen.results.source import Source
 
@@ -33,3 +37,11 @@ class RowKeys:
         return SitegenError(
             f"{cause} in {places('row', rows, len(rows))}.", fix=fix, file=self.file(ordered[0])
         )
+
+
+def positions_by_key(rows: pl.Series) -> npt.NDArray[np.uint32]:
+    """Indexed with one of these keys, it gives where that stands among them: quicker than a join."""
+    keys = rows.to_numpy()
+    positions = np.zeros(int(keys.max(initial=0)) + 1, dtype=np.uint32)
+    positions[keys] = np.arange(len(keys), dtype=np.uint32)
+    return positions

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,7 @@ class TextStore:
         self._types = TEXT_COLUMNS | {name: _common_type(stored[name]) for name in self.extra_columns}
         self._nulls = {name: pl.Series([None], dtype=kind) for name, kind in self._types.items()}
         self._remembered: dict[str, tuple[pl.Series, npt.NDArray[np.uint32]]] = {}
+        self._response_bytes = np.zeros(keys.starts[-1], dtype=np.uint16)
 
     def remember(self, column: str, texts: pl.Series, position: npt.NDArray[np.uint32]) -> None:
         """For text that many rows repeat. A row's `position` is in `texts`, or just past their end."""
@@ -53,9 +55,18 @@ class TextStore:
     def source_of(self, row: int) -> Source:
         return self._keys.source(row)
 
+    def note_sizes(self, batch: pl.DataFrame) -> None:
+        """Of these rows' responses, so that those which no budget has room for need not be read again."""
+        sizes = batch["response"].str.len_bytes().fill_null(0).to_numpy()
+        self._response_bytes[batch["row"].to_numpy()] = np.minimum(sizes, np.iinfo(np.uint16).max)
+
+    def least_response_bytes(self, rows: Keys) -> npt.NDArray[np.int64]:
+        sizes: npt.NDArray[np.uint16] = self._response_bytes[np.asarray(rows, dtype=np.uint32)]
+        return sizes.astype(np.int64)
+
     def least_bytes(self, rows: Keys) -> npt.NDArray[np.int64]:
         """The size of what is known of each row's text without reading it."""
-        sizes = np.zeros(len(rows), dtype=np.int64)
+        sizes = self.least_response_bytes(rows)
         for texts, position in self._remembered.values():
             sizes += texts.str.len_bytes().fill_null(0).to_numpy()[position[np.asarray(rows)]]
         return sizes
@@ -74,10 +85,11 @@ class TextStore:
 
     def _spans(self, rows: Keys) -> Iterator[tuple[int, npt.NDArray[np.uint32]]]:
         """Each a file's number, and positions in that file."""
-        keys = np.sort(np.asarray(rows, dtype=np.uint32))
-        bounds = np.searchsorted(keys, np.array(self._keys.starts, dtype=np.uint32))
-        for number in np.flatnonzero(np.diff(bounds)).tolist():
-            local = keys[bounds[number] : bounds[number + 1]] - np.uint32(self._keys.starts[number])
+        wanted = np.zeros(self._keys.starts[-1], dtype=np.bool_)
+        wanted[np.asarray(rows, dtype=np.uint32)] = True
+        for number, (start, end) in enumerate(pairwise(self._keys.starts)):
+            if not len(local := np.flatnonzero(wanted[start:end]).astype(np.uint32)):
+                continue
             most = self._span_rows(number)
             # All that lies between the rows of a span is decoded with them.
             apart = (np.diff(local // most) > 0) | (np.diff(local) > _LONG_GAP)
@@ -91,7 +103,6 @@ class TextStore:
         return max(1, min(_SPAN_ROWS, _SPAN_BYTES * (end - start) // stored))
 
     def _read_span(self, number: int, span: npt.NDArray[np.uint32], columns: Sequence[str]) -> pl.DataFrame:
-        span = span[np.concatenate(([True], span[1:] != span[:-1]))]
         found = {"row": pl.Series(rows := span + np.uint32(self._keys.starts[number]))}
         in_part: dict[str, tuple[pl.Series, pl.Series]] = {}  # the texts, and which rows they cover
         for name in self._remembered.keys() & columns:
@@ -114,10 +125,11 @@ class TextStore:
         source, schema = self._keys.sources[number], self._schemas[number]
         first, length = int(span[0]), int(span[-1] - span[0]) + 1
         with source.reading():
-            table = source.scan().slice(first, length)
+            # A span is small enough that streaming it only adds work.
+            table = source.scan().slice(first, length).select(columns).collect(engine="in-memory")
             if len(span) < length:
-                table = table.select(columns).collect()[span - np.uint32(first)].lazy()
-            return table.select(self._typed(name, schema[name]) for name in columns).collect()
+                table = table[span - np.uint32(first)]
+            return table.select_seq(self._typed(name, schema[name]) for name in columns)
 
     def _typed(self, name: str, stored: pl.DataType) -> pl.Expr:
         if name in TEXT_COLUMNS:

@@ -16,6 +16,12 @@ _SAMPLE_BYTES = 32_000
 _FULL_BYTES, _LEAST_SHARE = 300, 0.25
 
 
+def weights(sizes: Counts, share: float = _LEAST_SHARE) -> Floats:
+    """What lines of these sizes weigh when they compress to this share; by default, the least they can."""
+    weighed: Floats = np.minimum(sizes, _FULL_BYTES) + share * np.maximum(sizes - _FULL_BYTES, 0)
+    return weighed
+
+
 @dataclass(frozen=True, eq=False)
 class _Batch:
     items: Counts  # of its lines, rising
@@ -43,9 +49,7 @@ class Records:
         self._batches.append(_Batch(records["i"].to_numpy(), np.append(0, ends) + self._size, kept))
         self._size += len(lines)
         sample, sizes = lines[:_SAMPLE_BYTES], np.diff(ends, prepend=0)
-        share = np.clip(4 / 3 * len(zlib.compress(sample, 1)) / len(sample), _LEAST_SHARE, 1)
-        weights: Floats = np.minimum(sizes, _FULL_BYTES) + share * np.maximum(sizes - _FULL_BYTES, 0)
-        return weights
+        return weights(sizes, np.clip(4 / 3 * len(zlib.compress(sample, 1)) / len(sample), _LEAST_SHARE, 1))
 
     def discard(self) -> None:
         self._path.unlink()

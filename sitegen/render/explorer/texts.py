@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import Counts, Flags
+from sitegen.analysis.arrays import Counts, Flags, Floats
 from sitegen.render.explorer.attempts import Attempts
 from sitegen.render.explorer.budget import Budget
-from sitegen.render.explorer.records import Records
+from sitegen.render.explorer.records import Records, weights
 from sitegen.render.questions import PARTS, read_questions
 from sitegen.render.site import Site
 from sitegen.render.text_pass import Request
@@ -45,12 +45,14 @@ class TextReader:
         counts, order = attempts.per_item(len(public)) * public, _by_interest(site, first)
         self._longest = int(np.clip(2 * limit // max(counts.sum(), 1), *_CLIPPED))
         self._budget = Budget(limit, order[public[order]], counts * (_LEAST_RECORD if columns else 0))
+        rows = attempts.at_items(self._budget.fits & bool(site.text.columns))
+        rows = rows.with_columns(paid=self._prepay(rows) if columns else 0)
         self._hashes = {part: np.zeros(len(public), dtype=np.uint64) for part in PARTS}
         for batch in read_questions(site, self._budget.fits):
             for part in PARTS:
                 self._hashes[part][batch["item"].to_numpy()] = batch.select(_hash(part)).to_series()
             self._add_questions(self._within(batch).with_columns(model=_SHARED, place=None, shown=True))
-        rows = attempts.at_items(self._budget.fits & bool(site.text.columns))
+        rows = rows.filter(self._budget.fits[rows["item"].to_numpy()])
         reworded = rows.filter(site.report.cautions.differing.prompts[rows["item"].to_numpy()])
         keyed = ["expected"] if "expected" in site.text.columns else []
         self.requests = [
@@ -63,6 +65,13 @@ class TextReader:
         """The items whose text the budget left out."""
         cut: Flags = self._text.items & ~self._budget.fits & bool(self._text.columns)
         return cut
+
+    def _prepay(self, rows: pl.DataFrame) -> Floats:
+        """The least that each attempt's record can cost. Items that then do not fit are never read."""
+        sizes = np.minimum(self._text.least_response_bytes(rows["row"]), self._longest)
+        costs = np.maximum(weights(sizes), _LEAST_RECORD)
+        self._budget.charge(rows["item"].to_numpy(), costs - _LEAST_RECORD)
+        return costs
 
     def _request(
         self, rows: pl.DataFrame, columns: list[str], add: Callable[[pl.DataFrame], None]
@@ -90,19 +99,20 @@ class TextReader:
                 self._add_questions(own.select("item", "model", "place", "shown", part))
 
     def _add_questions(self, batch: pl.DataFrame) -> None:
+        batch = batch.with_columns(paid=0)
         self._add_parts(self.short, batch.filter("shown"), PARTS)
         self._add_parts(self.long, batch.filter(~pl.col("shown")), PARTS)
 
     def _add_answers(self, batch: pl.DataFrame) -> None:
         self._add_variants(batch)
         if set(_ANSWER_PARTS) & set(batch.columns):
-            self._add_parts(self.long, batch, _ANSWER_PARTS, _LEAST_RECORD)
+            self._add_parts(self.long, batch, _ANSWER_PARTS)
         failures = batch.filter("shown", "failed")
         if failures.height and (gist := _gist(batch.columns)):
             costs = self.short.add(_records(failures, gist), self._budget.fits)
             self._budget.charge(failures["item"].to_numpy(), costs)
 
-    def _add_parts(self, tier: Records, batch: pl.DataFrame, parts: tuple[str, ...], paid: int = 0) -> None:
+    def _add_parts(self, tier: Records, batch: pl.DataFrame, parts: tuple[str, ...]) -> None:
         """A long text is stored both clipped and whole, since only the end shows which is kept."""
         budget, parts = self._budget, tuple(part for part in parts if part in batch.columns)
         limits = _limits(parts, self._longest)
@@ -111,12 +121,12 @@ class TextReader:
         plain, long = batch.filter(~is_long), batch.filter(is_long)
         if plain.height:
             costs = tier.add(_records(plain, _fields(plain, parts, limits)), budget.fits)
-            budget.charge(plain["item"].to_numpy(), costs - paid)
+            budget.charge(plain["item"].to_numpy(), costs - plain["paid"].to_numpy())
         if long.height:
             items, replaced = long["item"].to_numpy(), tier is self.long
             clipped = _records(long, _fields(long, parts, limits))
             costs = tier.add(clipped, budget.clipped if replaced else budget.fits)
-            budget.charge(items, costs - paid)
+            budget.charge(items, costs - long["paid"].to_numpy())
             if (hopeful := budget.whole[items]).any():
                 long = long.filter(hopeful)
                 whole = self.long.add(

@@ -10,6 +10,7 @@ from sitegen.render.distinct_rows import number_rows
 from sitegen.render.models.failure_text import DEPTH, ModelText
 from sitegen.render.models.phrases import doubt, evidence
 from sitegen.render.site import Site
+from sitegen.results.rowkeys import positions_by_key
 from sitegen.results.schema import MEASURE_COLUMNS, TEXT_COLUMNS
 
 NOTE = "note"  # the column in which a file that was cut says so
@@ -31,10 +32,7 @@ class FailureRows:
         self.wording = [*self._evidence.phrases, *self._doubt.phrases]
         verdicts = site.report.verdicts
         self._measures = verdicts.select("attempt", *(n for n in MEASURE_COLUMNS if n in verdicts.columns))
-        rows = verdicts["row"].to_numpy()
-        place = np.zeros(int(rows.max()) + 1, dtype=np.uint32)
-        place[rows] = np.arange(len(rows), dtype=np.uint32)
-        self._attempts = place[self._failures.table["row"].to_numpy()]
+        self._attempts = positions_by_key(verdicts["row"])[self._failures.table["row"].to_numpy()]
         self._omissions = pl.Series([None, "budget", "private"])
         self._statuses = pl.Series(STATUSES)
         self._no_text = site.text.read([], [*site.text.columns, *site.text.extra_columns]).clear(1)

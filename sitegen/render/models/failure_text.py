@@ -90,6 +90,7 @@ class FailureTextReader:
         owner = np.searchsorted(self._starts, position, side="right") - 1
         depth = position - self._starts[owner]
         sizes = bytes_of(batch, self._columns) + _CELL_BYTES * len(self._columns)
+        sizes = np.maximum(sizes, self._sizes[position])  # redaction can make a text shorter than it was
         np.add.at(self._needs, owner, sizes - self._sizes[position])
         self._sizes[position] = sizes
         self._shorten(np.flatnonzero(np.bincount(owner)))
