@@ -3,7 +3,7 @@
 import polars as pl
 
 from sitegen.answers.attempt_text import FAILED, PASSED, with_text
-from sitegen.answers.reasoning import is_cut_off
+from sitegen.answers.reasoning import is_cut_off, starts_with_letter
 from sitegen.results.table import Results
 from sitegen.support.progress import Advance
 
@@ -13,7 +13,8 @@ Kind = pl.Enum(KINDS)
 _HEAD = 300  # characters of a text that are looked at
 
 # "Error: division by zero" can be a model's answer, so an error's heading needs a provider's words after it.
-_ERROR_HEADING = (
+_HEADED = (
+    r"(?i)^[\s\[<$*]*"
     r"""(?:[\w.]*(?:error|exception)\b|(?:an? )?\w+ error\b|traceback \(most|\{\s*["']error["'])"""
 )
 _PROVIDER_WORDS = (
@@ -115,16 +116,14 @@ def _is_recorded(filled: str) -> pl.Expr:
 
 
 def _signs(text: pl.DataFrame) -> pl.DataFrame:
-    key, response, answer = (pl.col(name) for name in ("expected", "response", "answer"))
-    text = text.with_columns(
-        (own.str.strip_chars().str.head(_HEAD).replace("", None) for own in (key, response, answer)),
-        cut_off=is_cut_off(response),
-    )
-    said = pl.coalesce(response, answer)
-    headed = pl.when(said.str.contains(rf"(?i)^[\s\[<$*]*{_ERROR_HEADING}")).then(said)
-    reported = headed.str.contains(f"(?i){_PROVIDER_WORDS}")
+    said = pl.when("has_response").then("response").otherwise("answer")
+    # Few texts start like an error, so only those are examined further.
+    starting = pl.when(said.str.contains(f"{_REQUEST_ERROR}|{_HEADED}")).then(said)
+    text = text.with_columns(said=_start(starting), expected=_start(pl.col("expected")))
+    key, said, answer = pl.col("expected"), pl.col("said"), _start(pl.col("answer"))
+    reported = said.str.contains(_HEADED) & said.str.contains(f"(?i){_PROVIDER_WORDS}")
     signs = text.select(
-        "cut_off",
+        cut_off=is_cut_off(pl.col("response")),
         highlighted=pl.col("highlight").list.len() > 0,
         error=(said.str.contains(_REQUEST_ERROR) | reported) & ~_matches(key, "(?i)error|exception"),
         placeholder=answer.str.contains(_PLACEHOLDER) & ~_matches(key, _PLACEHOLDER),
@@ -132,10 +131,15 @@ def _signs(text: pl.DataFrame) -> pl.DataFrame:
     return signs.hstack(_option_signs(text, text["letter_key"])).fill_null(False)
 
 
+def _start(text: pl.Expr) -> pl.Expr:
+    return text.str.strip_chars().str.head(_HEAD).replace("", None)
+
+
 def _option_signs(text: pl.DataFrame, letter_key: pl.Series) -> pl.DataFrame:
     """Where the key is a letter: the answer is none of the prompt's options, or with none, no letter."""
     if not letter_key.any():
         return pl.DataFrame({"unlisted": letter_key, "no_letter": letter_key})
+    text = text.with_columns(_start(pl.col("response", "answer")))
     response, prompt = pl.col("response"), pl.col("prompt")
     given = pl.when(letter_key).then(
         pl.coalesce("answer", pl.when(response.str.len_chars() < _HEAD).then(response))
@@ -161,7 +165,9 @@ def _option_signs(text: pl.DataFrame, letter_key: pl.Series) -> pl.DataFrame:
 
 
 def _is_filled(column: str) -> pl.Expr:
-    return (pl.col(column).str.strip_chars_start() != "").fill_null(False)
+    text = pl.col(column)
+    rest = pl.when(~starts_with_letter(text)).then(text).str.strip_chars_start()
+    return (rest != "").fill_null(text.is_not_null())
 
 
 def _matches(text: pl.Expr, pattern: str) -> pl.Expr:

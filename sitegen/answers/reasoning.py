@@ -32,9 +32,17 @@ def leaves_reasoning(output: pl.Expr) -> pl.Expr:
     return output.str.contains(_MARKED).fill_null(False)
 
 
+def starts_with_letter(text: pl.Expr) -> pl.Expr:
+    """One from A to z. Ten times as quick as a pattern, since polars keeps a text's first bytes at hand."""
+    return text.is_between(pl.lit("A"), pl.lit("["), "left") | text.is_between(
+        pl.lit("a"), pl.lit("{"), "left"
+    )
+
+
 def is_cut_off(output: pl.Expr) -> pl.Expr:
     """It opens its reasoning and never leaves it. Some models leave it by going straight to an answer tag."""
-    begun = pl.when(output.str.contains(_BEGUN)).then(output)  # so that the others are not searched
+    marked = pl.when(~starts_with_letter(output)).then(output)
+    begun = pl.when(marked.str.contains(_BEGUN)).then(output)  # so that the others are not searched
     return (~begun.str.contains(f"{_MARKED}|answer>")).fill_null(False)
 
 

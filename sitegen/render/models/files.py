@@ -11,7 +11,6 @@ from sitegen import routes
 from sitegen.render.cards import Cards
 from sitegen.render.markup import compact_json
 from sitegen.render.models.badge import badge
-from sitegen.render.models.canvas import Canvas
 from sitegen.render.models.card_json import card_json
 from sitegen.render.models.card_text import CardText
 from sitegen.render.models.downloads import Download, write_downloads
@@ -36,13 +35,12 @@ def card_files(site: Site, cards: Cards, notify: Callable[[Notice], None]) -> It
     models, pictures, markdown = site.report.models, Pictures(site), CardText(Markdown(), site.messages)
     yield SiteFile(routes.PREVIEW, pictures.front().png())
     with site.progress("Drawing the models' cards", len(models), "model") as advance:
-        drawn = ahead(Canvas.png, (pictures.card(cards, model) for model in models))
-        for model, png in zip(models, drawn, strict=True):
+        for model in models:
             card = card_json(site, cards, model)
             document = msgspec.json.format(compact_json(card), indent=2)  # json's own indenting is slow
             yield SiteFile(routes.model_file(model, routes.CARD_JSON), f"{document}\n".encode())
             yield SiteFile(routes.model_file(model, "card.md"), f"{markdown.card(card)}\n".encode())
-            yield SiteFile(routes.model_file(model, "card.png"), png)
+            yield SiteFile(routes.model_file(model, "card.png"), pictures.card(cards, model).png())
             yield badge(site, model)
             advance(1)
     for notice in pictures.notices():
