@@ -19,10 +19,11 @@ _KEY = (
     r"(?-u:\b)(?:sk-[A-Za-z0-9_-]*[A-Za-z0-9]{20}[A-Za-z0-9_-]*|AIza[A-Za-z0-9_-]{35}|AKIA[A-Z0-9]{16}"
     r"|(?:hf_|gsk_|xai-|pplx-|ghp_|gho_|github_pat_)[A-Za-z0-9_]{30,})"
 )
+# Keys are ASCII. A run of any letters would be slow to compile, and take the Chinese after a key with it.
 _LIKE_A_KEY = (
-    r"(?-u:\b)(?:sk-[\w*-]{8,}|Bearer [\w.~+/=*-]{8,}"
-    r"""|(?i:api[_-]?key|(?:access|auth)[_-]?token)\\?["']?\s*[=:]\s*\\?["']?[\w.~+/=*-]{8,})"""
-    r"|://[^\s/@:]+:[^\s/@]+@|[?&](?:key|token)=[\w.-]{8,}"
+    r"(?-u:\b)(?:sk-[[:word:]*-]{8,}|Bearer [[:word:].~+/=*-]{8,}"
+    r"""|(?i:api[_-]?key|(?:access|auth)[_-]?token)\\?["']?\s*[=:]\s*\\?["']?[[:word:].~+/=*-]{8,})"""
+    r"|://[^\s/@:]+:[^\s/@]+@|[?&](?:key|token)=[[:word:].-]{8,}"
 )
 # Python's, then those of JavaScript and Java. Of a trace or an error, all that follows its start goes.
 _STACK_TRACE = (
