@@ -172,6 +172,16 @@ def test_the_budget_is_shared_as_if_every_text_had_been_read(tmp_path, seed):
     assert any(rows["text_omitted"].count() for rows in written.values())
 
 
+def test_a_response_that_redaction_shortens_leaves_no_gap_in_the_text(tmp_path):
+    """It counts at its stored size, by which the deeper responses were already left unread."""
+    crash = 'Traceback (most recent call last):\n  File "/run.py", line 1\n' + "x" * 19_925
+    table = grid(a="F " * 100).with_columns(response=pl.lit(crash))
+    site = api.build(save(table, tmp_path / "results", "text_budget_mb = 1"), out=tmp_path / "site").out
+    written = pl.read_parquet(site / "models/a/failures.parquet")["response", "text_omitted"].rows()
+    # Two thirds of a megabyte hold 33 responses of 20,000 bytes.
+    assert written == [("[removed]", None)] * 33 + [(None, "budget")] * 67
+
+
 @pytest.mark.parametrize(
     ("settings", "public"),
     [("publish_text = false", False), ("[families.closed]\npublish_text = false", True)],
