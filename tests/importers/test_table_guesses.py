@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from sitegen import load
 from tests.importers.reading import read, refusal, write
 from tests.support.cli import sitegen
 from tests.support.in_process import run_here
@@ -213,3 +214,10 @@ def test_a_score_is_a_share_of_full_marks_that_differ(tmp_path):
 )
 def test_a_refusal_says_what_stands_in_the_way(tmp_path, name, content, hint):
     assert hint in refusal(write(tmp_path / name, content))
+
+
+def test_the_column_that_splits_benchmarks_is_no_family(tmp_path):
+    write(tmp_path / "benchmark=a/t.csv", "model,id,correct\nm,1,1\nm,2,0\n")
+    write(tmp_path / "benchmark=b/t.csv", "model,id,task,correct\nm,1,law,1\nm,2,art,0\n")
+    parts = load(tmp_path, split_by="benchmark").benchmarks
+    assert [own.items["family"].to_list() for own in parts.values()] == [["all", "all"], ["law", "art"]]

@@ -65,12 +65,9 @@ def lay_out(table: RawTable, job: Job) -> Layout:
                 cause = f"has {listed(own)}, and either could be {ours}."
                 raise SitegenError(cause, fix=f"Choose one with --column {ours}=NAME.", file=table.name)
             shared[ours] = own[0]
+    reserved = [*wide_names, *filter(None, [job.split_by and find(job.split_by, names)])]
     for ours in COLUMNS:
-        if (
-            ours not in shared
-            and ours not in left_out
-            and (theirs := _guess(table, ours, shared, wide_names))
-        ):
+        if ours not in shared and ours not in left_out and (theirs := _guess(table, ours, shared, reserved)):
             shared[ours] = theirs
     if "prompt" not in {*shared, *left_out} and meaning(shared.get("item_id", ""), ["prompt"]):
         shared["prompt"] = shared["item_id"]
