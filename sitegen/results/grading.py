@@ -84,6 +84,8 @@ def grade(scores: pl.Series, threshold: float, what: str, file: object, *, store
     elif threshold > max(highest, 1):
         scale = " A percentage is read as a share, so 80% is 0.8." if highest <= 1 and partial else ""
         notice = Notice(f"no score is above {highest:g}, and only {rule}{scale}", warning=True)
+    elif 0 < threshold < 1 < cast(float, given.median()):
+        notice = Notice(f"most scores are above 1, up to {highest:g}, yet {rule}", warning=True)
     else:
         notice = Notice(rule)
     choice = Choice(THRESHOLD, f"{threshold:.15g}", guessed=notice.warning and threshold == 1)
