@@ -14,6 +14,7 @@ from sitegen.errors import SitegenError, did_you_mean, listed, quoted
 from sitegen.importers.files.file import File, name_text
 from sitegen.importers.grader_crashes import without_crashes
 from sitegen.importers.tables.names import find
+from sitegen.importers.tables.totals import refuse_totals
 from sitegen.results.metadata import Choice, FileFacts
 from sitegen.results.remarks import said_once
 from sitegen.results.schema import COLUMNS
@@ -45,6 +46,7 @@ class Job:
         self._matched: set[tuple[str, str]] = set()
         self._models: set[str] = set()
         self._unnamed: dict[str, list[Source]] = defaultdict(list)  # by benchmark
+        self._tables: dict[str, set[str]] = defaultdict(set)  # by benchmark, the files made from tables
 
     def for_benchmark(self, name: str) -> "Job":
         """The same import, for rows of one benchmark, which may have a threshold of its own."""
@@ -113,6 +115,8 @@ class Job:
             own = next(iter(facts.run_settings.values()), None)
             facts = dataclasses.replace(facts, run_settings={model: own} if own else {}, competitors=None)
         source = self.written(Source(name, pl.DataFrame(), origins=tuple(origins)), table, facts)
+        if not facts.source:
+            self._tables[self.benchmark].add(str(source.data))
         (self.sources if named or model else self._unnamed[self.benchmark]).append(source)
 
     def written(self, source: Source, table: pl.LazyFrame, facts: FileFacts) -> Source:
@@ -137,13 +141,21 @@ class Job:
                 fix="Import one model's files at a time, or give names under [models] in sitegen.toml.",
             )
         named = (source for own in self._unnamed.values() for source in self._named_after_files(own))
-        return (*self.sources, *named)
+        sources = (*self.sources, *named)
+        for paths in self._tables.values():
+            refuse_totals([own for own in sources if isinstance(own.data, Path) and str(own.data) in paths])
+        return sources
 
     def _named_after_files(self, unnamed: list[Source]) -> list[Source]:
         """Several tables without a model column are a file for each model, or a folder for each."""
         files = [File(path, path) for source in unnamed for path in source.origins]
-        stems, folders = [file.stem for file in files], [name_text(file.folder.name) for file in files]
-        names = stems if len(set(stems)) == len(stems) else folders
+        # A folder such as attempt=2 is a column: it names no model, and the files' names repeat under it.
+        stems, keys = [file.stem for file in files], tuple(f"{name}=" for name in (*COLUMNS, "benchmark"))
+        columns = [tuple(part for part in file.folder.parts if part.startswith(keys)) for file in files]
+        plain = ([part for part in file.folder.parts if not part.startswith(keys)] for file in files)
+        folders = [name_text(parts[-1]) for parts in plain]
+        apart = len(set(stems)) > 1 and len(set(zip(stems, columns, strict=True))) == len(files)
+        names = stems if apart else folders
         if len(set(names)) < 2 or len(files) < len(unnamed):
             fix = "Name the model with --model NAME, or its column with --column model=COLUMN."
             if len({file.path for file in files}) < len(files):

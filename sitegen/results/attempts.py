@@ -14,11 +14,16 @@ _UNNUMBERED = -(2**31)
 
 
 class Conflict(SitegenError):
-    def __init__(self, rows: tuple[int, int], cause: str) -> None:
+    def __init__(self, rows: tuple[int, int], cause: str, *, two_files: bool) -> None:
         fix = (
             "Remove the outdated rows, or give each run its own number in the attempt column. "
             "Runs with other settings need other model names."
         )
+        if two_files:
+            fix += (
+                " A folder named like attempt=2, model=NAME or benchmark=NAME gives its files that column; "
+                "the last goes with --split-by benchmark."
+            )
         super().__init__(cause, fix=fix)
         self.rows = rows
 
@@ -97,6 +102,7 @@ def drop_copies(
             f"{quoted(models[row['model']])}, item {quoted(ids[row['item']])}, {PHASES[row['phase']]} "
             f"attempt {row['attempt']}, but they differ in {listed(names)}. "
             f"Conflicting rows in all: {len(conflicts):,}.",
+            two_files=keys.file(originals["row"][at]) != keys.file(row["row"]),
         )
     first, second = keys.place(originals["row"][0]), keys.place(copies["row"][0])
     said = f"Duplicate rows, identical to another and counted once: {len(later):,}."

@@ -221,3 +221,95 @@ def test_the_column_that_splits_benchmarks_is_no_family(tmp_path):
     write(tmp_path / "benchmark=b/t.csv", "model,id,task,correct\nm,1,law,1\nm,2,art,0\n")
     parts = load(tmp_path, split_by="benchmark").benchmarks
     assert [own.items["family"].to_list() for own in parts.values()] == [["all", "all"], ["law", "art"]]
+
+
+EIGHT = "id,a1,b1\n" + "".join(f"{n},{int(n < 6)},{int(n < 2)}\n" for n in range(8))
+MARKS = "id,a1,b1\n" + "".join(f"{n},{n + 2},3\n" for n in range(8))
+
+
+@pytest.mark.parametrize(
+    ("text", "item"),
+    [
+        (EIGHT.replace("\n", "\nAverage,0.75,0.25\nTotal,6,2\n", 1), "Average"),
+        (EIGHT + "Pass rate,75%,25%\n", "Pass rate"),
+        (MARKS + "Gesamt,44,24\n", "Gesamt"),
+        (MARKS + "Schnitt,5.5,3\n", "Schnitt"),
+        ("model,id,score\na,1,1\na,2,0\na,3,0\na,mean,0.33\n", "mean"),
+    ],
+)
+def test_a_total_is_known_by_its_arithmetic(tmp_path, text, item):
+    assert f"{item!r} looks like a total" in refusal(write(tmp_path / "t.csv", text), pass_threshold=2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        EIGHT + "8,0.75,0.5\n",
+        EIGHT.replace("\n", "\nsum,0.5,1\n", 1),
+        EIGHT + "8,0.75,0.25\n9,0.75,0.25\n",
+        "id,a1,b1\n1,0.5,0.2\n2,0.5,0.2\n" + "".join(f"{n},0,0\n" for n in range(3, 9)),
+    ],
+)
+def test_partial_credit_is_no_total(tmp_path, text):
+    assert read(write(tmp_path / "t.csv", text)).results.items.height == text.count("\n") - 1
+
+
+def test_a_summary_beside_the_results_is_no_item(tmp_path):
+    write(tmp_path / "t.csv", EIGHT)
+    summary = write(tmp_path / "summary.csv", "model,task,accuracy\na1,quiz,0.75\nb1,quiz,0.25\n")
+    assert refusal(tmp_path).startswith(f"{summary}: the item 'quiz' looks like a total")
+
+
+@pytest.mark.parametrize("models", [None, "a1,B1", "a1_correct,b1 (correct)"])
+def test_a_models_other_columns_are_no_models(tmp_path, models):
+    text = "id,a1_correct,a1_output,a1_time,b1 (correct),b1 (output),b1 (time)\n1,1,p,0.3,0,q,0.9\n"
+    found = read(write(tmp_path / "t.csv", text), columns={"model": models} if models else {})
+    assert found.cells("model", "passed", "response") == [("a1", True, "p"), ("b1", False, "q")]
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("id,a1,b1\n1,✓,✓\n2,✓,\n", "but no failure"),
+        ("model,id,correct\na,1,yes\na,2,-\n", "but no failure"),
+        ("id,a1,b1\n1,✓,✗\n2,✓,\n", None),
+        ("model,id,correct,finish_reason\na,1,1,stop\na,2,,length\n", None),
+        ("id,a1,b1,c1\n1,1,0,OK\n2,1,1,OK\n3,0,0,fail\n", "'c1' is left out"),
+        ("id,a1,b1,notes\n1,1,0,hard\n2,1,1,1\n", None),
+    ],
+)
+def test_marks_that_no_figure_counts_are_a_warning(tmp_path, text, warning):
+    warnings = read(write(tmp_path / "t.csv", text)).warnings
+    assert [warning in said for said in warnings] == [True] if warning else not warnings
+
+
+def test_an_unknown_mark_in_a_wide_table_is_named(tmp_path):
+    assert "'b1' holds 'x'" in refusal(write(tmp_path / "t.csv", "id,a1,b1\n1,✓,x\n2,x,x\n3,✓,✓\n"))
+
+
+def test_a_threshold_on_another_scale_is_a_warning(tmp_path):
+    path = write(tmp_path / "t.csv", "model,id,score\na,1,80\na,2,30\n")
+    assert "most scores are above 1" in read(path, pass_threshold=0.5).warnings[0]
+
+
+def test_a_system_prompt_is_no_model_and_a_grade_is_no_key(tmp_path):
+    for model, grade in (("a", "correct"), ("b", "incorrect")):
+        write(tmp_path / f"{model}.csv", f"id,system,correct\n1,Be brief.,{grade}\n")
+    assert read(tmp_path).rates() == {"a": 1, "b": 0}
+    table = pl.DataFrame({"system": ["a v2", "b"], "id": 1, "score": [1, 0], "label": ["right", "wrong"]})
+    assert read(table).rates() == {"a v2": 1, "b": 0}
+    assert read(table).results.text.columns == ()
+    assert read(table.with_columns(label=pl.lit("yes"))).column("expected") == ["yes", "yes"]
+
+
+@pytest.mark.parametrize("place", ["attempt={1}/{0}.csv", "{0}/attempt={1}/t.csv"])
+def test_a_folder_that_gives_a_column_names_no_model(tmp_path, place):
+    for model, attempt, passed in (("a", 1, 1), ("a", 2, 0), ("b", 1, 0), ("b", 2, 0)):
+        write(tmp_path / place.format(model, attempt), f"id,correct\n1,{passed}\n")
+    assert read(tmp_path).rates() == {"a": 0.5, "b": 0}
+
+
+def test_files_that_conflict_are_pointed_to_folders(tmp_path):
+    for passed in (0, 1):
+        write(tmp_path / f"run{passed}.csv", f"model,id,correct\na,1,{passed}\n")
+    assert "A folder named like attempt=2" in refusal(tmp_path)

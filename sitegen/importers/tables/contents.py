@@ -5,10 +5,12 @@ from typing import Any
 
 import polars as pl
 
+from sitegen.results import cells
 from sitegen.results.columns import RawTable
 from sitegen.results.number_spelling import loosely
 
 _LONGEST_FAMILY = 80
+_MOST_MARKS = 5  # different cells, in a column of verdicts that was kept by hand
 
 
 def groups_items(names: pl.Series) -> bool:
@@ -18,8 +20,8 @@ def groups_items(names: pl.Series) -> bool:
 
 def counts(table: RawTable, name: str) -> dict[str, int]:
     """How often each value stands in a column. Long text is cut: it is no verdict or number either way."""
-    cells = table.cells.select(cell=table.text(name).str.slice(0, 60)).drop_nulls()
-    return dict(cells.group_by("cell").len().collect().iter_rows())
+    filled = table.cells.select(cell=table.text(name).str.slice(0, 60)).drop_nulls()
+    return dict(filled.group_by("cell").len().collect().iter_rows())
 
 
 def readable_share(counted: dict[str, int], read: Callable[[Any], Any]) -> float | None:
@@ -31,3 +33,11 @@ def readable_share(counted: dict[str, int], read: Callable[[Any], Any]) -> float
         except ValueError:
             bad += count
     return good / (good + bad) if good + bad else None
+
+
+def partly_verdicts(counted: dict[str, int]) -> bool:
+    """A few different marks, of which some are verdicts and some unknown, such as ✓ and x."""
+    if len(counted) > _MOST_MARKS:
+        return False
+    words = {cell: count for cell, count in counted.items() if not readable_share({cell: 1}, cells.number)}
+    return 0 < (readable_share(words, cells.verdict) or 0) < 1

@@ -11,14 +11,8 @@ from sitegen.importers.job import Job
 from sitegen.importers.tables.doubts import error_flags, state_guesses
 from sitegen.importers.tables.identity import ids_are_questions, with_whole_items
 from sitegen.importers.tables.layout import Layout
-from sitegen.importers.tables.names import (
-    FULL_MARKS_NAMES,
-    SUMMARY_NAMES,
-    fold,
-    holds_errors,
-    may_flag_errors,
-    meaning,
-)
+from sitegen.importers.tables.names import FULL_MARKS_NAMES, fold, holds_errors, may_flag_errors, meaning
+from sitegen.importers.tables.totals import named_as_total
 from sitegen.results.columns import RawTable, as_long_text, with_small_columns
 from sitegen.results.grading import (
     grade_column,
@@ -124,8 +118,7 @@ def _empty_response(table: RawTable, names: dict[str, str]) -> pl.Expr:
 
 def _lengthened(table: RawTable, layout: Layout, job: Job) -> tuple[pl.LazyFrame, tuple[Choice, ...]]:
     """A row for each cell of a wide table that is not blank."""
-    ids = table.text(layout.shared["item_id"])
-    summary = ids.str.to_lowercase().str.strip_chars(":： ").is_in(SUMMARY_NAMES)
+    summary = named_as_total(table.text(layout.shared["item_id"]))
     if table.cells.select(summary.last()).collect().item():
         raise table.refuse(
             summary, "the last row looks like a total, not an item", "Remove it, or rename the item."

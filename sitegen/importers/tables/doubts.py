@@ -7,7 +7,7 @@ import polars as pl
 
 from sitegen.errors import SitegenError, listed, quoted
 from sitegen.importers.job import Job
-from sitegen.importers.tables.contents import counts, readable_share
+from sitegen.importers.tables.contents import counts, partly_verdicts, readable_share
 from sitegen.importers.tables.layout import Layout
 from sitegen.importers.tables.names import (
     REQUEST_STATUS_NAMES,
@@ -15,14 +15,19 @@ from sitegen.importers.tables.names import (
     asked_columns,
     candidates,
     fold,
+    holds_errors,
+    is_remark,
     may_flag_errors,
+    meaning,
 )
 from sitegen.results import cells
 from sitegen.results.columns import RawTable
 from sitegen.results.metadata import Choice
+from sitegen.results.schema import COLUMNS
 
 # Any flag or class can be written so, while `pass` and `wrong` say that they are verdicts.
 _FLAG = re.compile(r"[\d.,%]+|true|false|t|f|yes|no|y|n|是|否")
+_MOST_SPELLINGS = 100  # of a pass or a blank
 _MISHAP = r"error|exception|crash|time[d _-]*out|cancel|abort|rate.?limit|^[45]\d\d$"
 _LIKE_A_MODEL = re.compile(r"[^\W\d].*[\d/-]|gpt|claude|gemini|llama|qwen|mistral|deepseek|model|模型", re.I)
 
@@ -36,7 +41,7 @@ def state_guesses(table: RawTable, layout: Layout, job: Job) -> list[Choice]:
         guesses += _unlike_models(table, layout)
     elif "passed" not in asked and fold(layout.shared.get("passed", "passed")) != "passed":
         guesses += _unlike_verdicts(table, layout)
-    for _, warning in guesses:
+    for warning in (*(said for _, said in guesses), *_uncounted(table, layout, "model" in asked)):
         job.warn(table.name, warning)
     return [choice for choice, _ in guesses]
 
@@ -59,6 +64,34 @@ def _errors(table: RawTable, layout: Layout) -> Iterator[tuple[Choice, str]]:
                     f"{count:,} of the rows tell of an error under {quoted(name)}, and their verdicts count. "
                     f"If the request or the grader failed there, pass --column finish_reason={name}.",
                 )
+
+
+def _uncounted(table: RawTable, layout: Layout, models_listed: bool) -> Iterator[str]:
+    """Marks that people make by hand for a failure, or for a whole model, and that no figure would count."""
+    for name in layout.unused if layout.by_model and not models_listed else ():
+        if not (is_remark(name) or meaning(name, COLUMNS)) and partly_verdicts(found := counts(table, name)):
+            yield (
+                f"{quoted(name)} is left out, as not all of {listed(sorted(found))} are verdicts. If it is a "
+                "model, write them as 1 or 0. Otherwise list the models with --column model=A,B,C."
+            )
+    if not any(map(holds_errors, table.columns)) and _only_passes_and_blanks(table, layout):
+        yield (
+            "has passes and cells without a verdict, but no failure. Those cells are not counted. "
+            "If they are the failures, write 0 in them."
+        )
+
+
+def _only_passes_and_blanks(table: RawTable, layout: Layout) -> bool:
+    seen: set[float | None] = set()
+    for own in layout.by_model.values() or [layout.shared]:
+        marks = table.text(own.get("passed") or own["score"]).unique().head(_MOST_SPELLINGS)
+        try:
+            seen |= set(map(cells.score, table.cells.select(marks).collect().to_series()))
+        except ValueError:  # refused later, with its place
+            return False
+        if "finish_reason" in own or seen - {1.0, None}:
+            return False
+    return seen == {1.0, None}
 
 
 def _unlike_models(table: RawTable, layout: Layout) -> Iterator[tuple[Choice, str]]:

@@ -7,7 +7,7 @@ import polars as pl
 
 from sitegen.errors import SitegenError, listed, quoted
 from sitegen.importers.job import Job
-from sitegen.importers.tables.contents import counts, groups_items, readable_share
+from sitegen.importers.tables.contents import counts, groups_items, partly_verdicts, readable_share
 from sitegen.importers.tables.names import (
     QUESTION_NAMES,
     asked_columns,
@@ -36,7 +36,10 @@ _ABOUT_THE_ITEM = (
     "phase",
 )
 _PER_MODEL = ("passed", "score", "passed_lenient", "response", "answer", "finish_reason", "cost", "tokens")
+_GRADES = ("passed", "score")
+_GAP = r"[_ .:(\[（-]+"
 _ABOUT_ONE_MODEL = {"model", "passed", "score", "response"}  # so a table with one of these is not wide
+_SENTENCE = r"(\S+\s+){4}\S|[.!。！]\s*$"
 _FEW_ITEMS = 10
 _MOST_LOOKED_AT = 20  # columns, for a hint: each takes a pass over the table
 _MOSTLY = 0.5  # a column with a few unreadable cells is still that column, and those cells are errors
@@ -80,7 +83,7 @@ def lay_out(table: RawTable, job: Job) -> Layout:
     if "item_id" not in shared or not (layout.by_model or {"passed", "score"} & shared.keys()):
         has = shared.keys() | ({"passed"} if "score" in shared else set())
         absent = [ours for ours in ("model", "item_id", "passed") if ours not in has]
-        remark = _of_verdicts(table, shared) if absent == ["passed"] else ""
+        remark = _of_verdicts(table, shared, long=absent == ["passed"]) if "item_id" in shared else ""
         raise missing_columns(absent, names, table.name, near=len(absent) == 1, remark=remark)
     used = {name for columns in (layout.shared, *layout.by_model.values()) for name in columns.values()}
     layout.unused = [name for name in names if name not in used]
@@ -88,19 +91,18 @@ def lay_out(table: RawTable, job: Job) -> Layout:
     return layout
 
 
-def _of_verdicts(table: RawTable, shared: dict[str, str]) -> str:
-    """Why the columns with a verdict's name were passed over, and which others would do."""
+def _of_verdicts(table: RawTable, shared: dict[str, str], *, long: bool) -> str:
+    """Why the columns that look like verdicts were passed over, and which others would do."""
     free = [name for name in table.columns if name not in shared.values()]
-    said = []
-    for name in (*candidates("passed", free), *candidates("score", free)):
+    said, near = [], [name for name in free[:_MOST_LOOKED_AT] if partly_verdicts(counts(table, name))]
+    for name in dict.fromkeys((*candidates("passed", free), *candidates("score", free), *near[:3])):
         found = counts(table, name)
         odd = sorted(cell for cell in found if readable_share({cell: 1}, cells.score) == 0)
         if odd:
             said.append(f"{quoted(name)} holds {listed(odd, 3)}, and a verdict is such as 1 or 0.")
-    if fit := [
-        name for name in free[:_MOST_LOOKED_AT] if readable_share(counts(table, name), cells.verdict) == 1
-    ]:
-        said.append(f"The cells of {listed(fit)} could be verdicts.")
+    looked_at = free[:_MOST_LOOKED_AT] if long else []
+    if fit := [name for name in looked_at if readable_share(counts(table, name), cells.verdict) == 1]:
+        said.append(f"The cells of {listed(fit)} could be verdicts, if 1 or true means a pass there.")
     return " ".join(said)
 
 
@@ -112,17 +114,23 @@ def _asked(table: RawTable, job: Job) -> tuple[dict[str, str], set[str], list[st
             left_out.add(ours)
             continue
         theirs = find(wanted, names)
-        several = (
-            [find(part, names) for part in wanted.split(",")] if ours == "model" and not theirs else [None]
-        )
+        several = [_of_model(part, names) for part in wanted.split(",")] if ours == "model" else [[]]
         if theirs:
             shared[ours] = theirs
         elif all(several):
-            wide_names = [name for name in several if name]
+            wide_names = [name for own in several for name in own]
         job.looked_for(flag, wanted, names, found=bool(theirs) or all(several))
     if "score" in shared and "passed" not in shared:
         left_out.add("passed")
     return shared, left_out, wide_names
+
+
+def _of_model(wanted: str, names: list[str]) -> list[str]:
+    """A wide table's model is listed by its column, or by its name: `alpha` for `alpha_correct`."""
+    if name := find(wanted, names):
+        return [name]
+    parts = {name: _split(name) for name in names}
+    return [name for name, (model, ours) in parts.items() if fold(model) == fold(wanted) and ours in _GRADES]
 
 
 def _guess(table: RawTable, ours: str, shared: dict[str, str], reserved: list[str]) -> str | None:
@@ -132,6 +140,7 @@ def _guess(table: RawTable, ours: str, shared: dict[str, str], reserved: list[st
         options.sort(key=lambda name: _numbers_rows(table, name, shared["model"]))
     if ours == "family" and "item_id" in shared:
         options = [name for name in options if _could_be_family(table, name, shared)]
+    options = [name for name in options if not _means_otherwise(table, name, shared)]
     if COLUMNS[ours] == pl.String or ours == "highlight":
         return next(iter(options), None)
     # Nothing hangs on an optional column, so it is taken only if all of it fits.
@@ -141,6 +150,18 @@ def _guess(table: RawTable, ours: str, shared: dict[str, str], reserved: list[st
         if share is not None and (share > _MOSTLY if needed else share == 1):
             return name
     return None
+
+
+def _means_otherwise(table: RawTable, name: str, shared: dict[str, str]) -> bool:
+    """`system` is as often a system prompt as a model, and `label` as often a grade as the key."""
+    if fold(name) == "system":
+        return bool(table.cells.select(table.text(name).str.contains(_SENTENCE).any()).collect().item())
+    if fold(name) == "label" and "item_id" in shared:
+        item = [table.text(shared[ours]).alias(ours) for ours in ("item_id", "family") if ours in shared]
+        values = table.cells.group_by(item).agg(values=table.text(name).drop_nulls().n_unique())
+        varies = values.select(pl.col("values").max() > 1).collect().item()
+        return bool(varies) and readable_share(counts(table, name), cells.verdict) == 1
+    return False
 
 
 def _numbers_rows(table: RawTable, name: str, model: str) -> bool:
@@ -196,11 +217,17 @@ def _settle_answer(table: RawTable, shared: dict[str, str], stated: bool) -> Non
 def _wide(table: RawTable, shared: dict[str, str], listed_names: list[str], job: Job) -> Layout | None:
     shared = {ours: theirs for ours, theirs in shared.items() if ours in _ABOUT_THE_ITEM}
     by_model: dict[str, dict[str, str]] = {}
-    for name in listed_names or [name for name in table.columns if name not in shared.values()]:
-        if name not in listed_names and (meaning(name, COLUMNS) or is_remark(name)):
-            continue
+    others = [name for name in table.columns if name not in (*shared.values(), *listed_names)]
+    graded = [model for model, ours in map(_split, others) if ours in _GRADES]
+    for name in (*listed_names, *others):
         model, ours = _split(name)
-        if ours in (None, "passed", "score"):
+        if name not in listed_names:
+            if meaning(name, COLUMNS) or is_remark(name) or (listed_names and ours in (None, *_GRADES)):
+                continue
+            # Beside `alpha_correct`, `alpha_time` says something of alpha, and is no other model.
+            if not ours and name not in graded and _extends(name, graded):
+                continue
+        if ours in (None, *_GRADES):
             counted = counts(table, name)
             if not (name in listed_names or _grades(counted, job.threshold, named=ours is not None)):
                 continue
@@ -220,10 +247,15 @@ def _wide(table: RawTable, shared: dict[str, str], listed_names: list[str], job:
     return Layout(table, shared, by_model)
 
 
+def _extends(name: str, models: list[str]) -> bool:
+    return any(name[: gap.start()] in models for gap in re.finditer(_GAP, name))
+
+
 def _split(name: str) -> tuple[str, str | None]:
-    """`alpha_response` is the response of alpha."""
-    for gap in re.finditer(r"[_ .:-]+", name):
-        if gap.start() and (ours := meaning(name[gap.end() :], _PER_MODEL)):
+    """`alpha_response` and `alpha (response)` are the response of alpha."""
+    for gap in re.finditer(_GAP, name):
+        rest = name[gap.end() :]
+        if gap.start() and (ours := meaning(rest, _PER_MODEL) or meaning(rest.rstrip(")]）"), _PER_MODEL)):
             return name[: gap.start()], ours
     return name, None
 
