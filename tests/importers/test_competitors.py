@@ -203,3 +203,14 @@ def test_a_secret_in_a_command_or_an_argument_names_nothing(tmp_path):
     found = read(tmp_path)
     assert found.rows.height == 6
     assert "hush" not in str(found.rows.rows()) + found.said
+
+
+def test_a_secret_among_a_scenarios_arguments_names_nothing(tmp_path):
+    logs.helm(tmp_path, [{"exact_match": 1}])
+    spec_file = next(tmp_path.rglob("run_spec.json"))
+    spec = json.loads(spec_file.read_text())
+    spec["scenario_spec"]["args"] = {"animal": "monkey", "num_tokens": 5, "api_key": "hush"}
+    write(spec_file, spec)
+    found = read(tmp_path)
+    assert found.column("family")[0].startswith("sums:animal=monkey,num_tokens=5,")
+    assert "hush" not in str(found.rows.rows()) + found.said

@@ -11,7 +11,7 @@ from sitegen.importers.files.file import File
 from sitegen.importers.files.json_stream import document, open_json, records
 from sitegen.importers.harnesses.helm_leaderboards import LOWER_IS_BETTER, leaderboard_metrics
 from sitegen.importers.harnesses.metrics import choose_metrics
-from sitegen.importers.harnesses.naming import distinct_tasks, fingerprint, public_names
+from sitegen.importers.harnesses.naming import distinct_tasks, fingerprint, is_secret_argument, public_names
 from sitegen.importers.harnesses.run import Found, Mean, Run, expecting, unfinished
 from sitegen.importers.harnesses.settings import answer_settings
 from sitegen.importers.job import Job
@@ -110,7 +110,7 @@ def _scenario(spec: dict[str, Any]) -> str:
         for key, value in (spec.get("args") or {}).items()
         if value is not None and value is not False
     ]
-    shown = [fingerprint(part) if re.search(r"[/\\]", part) else part for part in kept]
+    shown = [fingerprint(own) if re.search(r"[/\\]", own) or is_secret_argument(own) else own for own in kept]
     return f"{name}:{','.join(shown)}" if shown else str(name)
 
 

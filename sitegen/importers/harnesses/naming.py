@@ -18,6 +18,9 @@ _PLAIN_ARGUMENT = re.compile(
     r"\w+=[\w.-]{1,40}",
     re.IGNORECASE,
 )
+_SECRET_PAIR = re.compile(
+    r"\w*(key|token|secret|password|passwd|pwd|credentials?|auth|cookie)=", re.IGNORECASE
+)
 # A provider may be named by its command line.
 _SECRET_ARGUMENT = re.compile(
     r"""(?:\s--?[\w-]*(?i:key|token|secret|password)[=\s]+|\s?\b[A-Z_]*(?:KEY|TOKEN|SECRET|PASSWORD)=)"""
@@ -47,6 +50,10 @@ def public_names(names: Iterable[str], job: Job) -> dict[str, str]:
 
 def is_plain_argument(pair: str) -> bool:
     return bool(_PLAIN_ARGUMENT.fullmatch(pair))
+
+
+def is_secret_argument(pair: str) -> bool:
+    return bool(_SECRET_PAIR.match(pair))
 
 
 def distinct_tasks(runs: Sequence[tuple[str, str, Mapping[str, Any]]]) -> list[str]:
