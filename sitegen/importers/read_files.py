@@ -17,6 +17,7 @@ from sitegen.importers.harnesses.grading import keep_runs
 from sitegen.importers.harnesses.run import Run
 from sitegen.importers.job import Job
 from sitegen.importers.recognise import DATA_SUFFIXES, TRIED, recognise_file, shows_results
+from sitegen.importers.tables.answer_column import settle_answers
 from sitegen.importers.tables.convert import convert_table
 from sitegen.importers.tables.delimited import read_delimited
 from sitegen.importers.tables.json_records import read_json_table
@@ -61,6 +62,7 @@ class _Survey:
         self.with_logs: set[Path] = set()
         self._sheets: list[vlmevalkit.Sheet] = []
         self._others: list[tuple[File, dict[str, Any] | None]] = []
+        self._tables: list[tuple[File, Layout, Job]] = []
         self._faults: list[tuple[File, SitegenError]] = []
         self._skipped: list[tuple[File, SitegenError]] = []
 
@@ -92,6 +94,9 @@ class _Survey:
             if not self._beside_a_sheet(file):
                 self._read_table(file, start, crowded=file.root in with_parquet | self.with_logs)
             file.count(file.size)
+        settle_answers([(layout, job) for _, layout, job in self._tables])
+        for file, layout, job in self._tables:
+            convert_table(layout, [file.path], FileFacts(), job)
         for file, error in self._faults:  # among logs, a damaged file may well be one
             if not (isinstance(error, NotResults) and self._beside_a_sheet(file)):
                 self._skip(file, error, excused=file.root in with_parquet)
@@ -119,7 +124,7 @@ class _Survey:
                 said = "skipped, as it has no model column and lies among other results."
                 self.job.warn(table.name, f"{said} {_BY_NAME}")
             else:
-                self._convert(file, layout, job, sheets=len({own.table.name for own, _ in laid_out}))
+                self._accept(file, layout, job, sheets=len({own.table.name for own, _ in laid_out}))
 
     def _skip(self, file: File, error: SitegenError, *, excused: bool) -> None:
         stray = isinstance(error, NotResults) or file.suffix not in DATA_SUFFIXES
@@ -158,11 +163,11 @@ class _Survey:
             self._skipped.append((file, error))
             return []
 
-    def _convert(self, file: File, layout: Layout, job: Job, sheets: int) -> None:
+    def _accept(self, file: File, layout: Layout, job: Job, sheets: int) -> None:
         self._name_encoding(file)
         if sheets > 1:
             self.job.note(file, f"{sheets} sheets hold results, and all are read. --sheet chooses one.")
-        convert_table(layout, [file.path], FileFacts(), job)
+        self._tables.append((file, layout, job))
         self.fruitful.add(file.root)
 
     def account(self, roots: dict[Path, None]) -> None:

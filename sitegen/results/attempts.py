@@ -22,7 +22,8 @@ class Conflict(SitegenError):
         if two_files:
             fix += (
                 " A folder named like attempt=2, model=NAME or benchmark=NAME gives its files that column; "
-                "the last goes with --split-by benchmark."
+                "the last goes with --split-by benchmark. "
+                "If ids restart, add a family column and --prefix-ids."
             )
         super().__init__(cause, fix=fix)
         self.rows = rows

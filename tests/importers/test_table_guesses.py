@@ -313,3 +313,21 @@ def test_files_that_conflict_are_pointed_to_folders(tmp_path):
     for passed in (0, 1):
         write(tmp_path / f"run{passed}.csv", f"model,id,correct\na,1,{passed}\n")
     assert "A folder named like attempt=2" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("header", "right", "wrong", "role"),
+    [
+        ("id,answer,correct", "1,4,1", "1,4,False", "expected"),
+        ("id,response,answer,correct", "1,It is 4,4,1", "1,It is 5,5,0", "answer"),
+        ("id,response,answer,correct", "1,It is 4,4,1", "1,No idea,,0", "answer"),
+    ],
+)
+def test_files_of_one_model_each_show_together_what_an_answer_is(tmp_path, header, right, wrong, role):
+    write(tmp_path / "a.csv", f"{header}\n{right}\n")
+    alone = write(tmp_path / "b.csv", f"{header}\n{wrong}\n")
+    found = read(tmp_path)
+    assert ({"answer", "expected"} & set(found.rows.columns), found.warnings) == ({role}, [])
+    assert "no row shows which it is" in read(alone, model="b").warnings[0]
+    stated = read(alone, model="b", columns={role: "answer"})
+    assert ({"answer", "expected"} & set(stated.rows.columns), stated.warnings) == ({role}, [])

@@ -50,11 +50,15 @@ def _counts_passes(source: Source, job: Job) -> bool:
 
 def _convert(source: Source, job: Job) -> None:
     # Parquet in our columns does without these modules.
+    from sitegen.importers.tables.answer_column import settle_answers
     from sitegen.importers.tables.convert import convert_table
     from sitegen.importers.tables.layout import lay_out
 
-    for table, own in tables_by_benchmark(RawTable(source.name, source.scan()), job):
-        convert_table(lay_out(table, own), source.origins, source.facts(), own)
+    parts = tables_by_benchmark(RawTable(source.name, source.scan()), job)
+    layouts = [(lay_out(table, own), own) for table, own in parts]
+    settle_answers(layouts)
+    for layout, own in layouts:
+        convert_table(layout, source.origins, source.facts(), own)
 
 
 def in_memory(given: Any, name: str) -> Source:

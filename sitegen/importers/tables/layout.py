@@ -52,6 +52,7 @@ class Layout:
     by_model: dict[str, dict[str, str]] = field(default_factory=dict)  # in a wide table
     unused: list[str] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
+    vague_answer: bool = False  # its `answer` may be the key, which `settle_answers` decides
 
 
 def lay_out(table: RawTable, job: Job) -> Layout:
@@ -68,14 +69,19 @@ def lay_out(table: RawTable, job: Job) -> Layout:
                 cause = f"has {listed(own)}, and either could be {ours}."
                 raise SitegenError(cause, fix=f"Choose one with --column {ours}=NAME.", file=table.name)
             shared[ours] = own[0]
-    reserved = [*wide_names, *filter(None, [job.split_by and find(job.split_by, names)])]
+    # The benchmark is no family, unless ids are to be prefixed: those need one.
+    splitting = job.split_by and not job.settings.prefix_ids and find(job.split_by, names)
+    reserved = [*wide_names, splitting] if splitting else wide_names
     for ours in COLUMNS:
         if ours not in shared and ours not in left_out and (theirs := _guess(table, ours, shared, reserved)):
             shared[ours] = theirs
     if "prompt" not in {*shared, *left_out} and meaning(shared.get("item_id", ""), ["prompt"]):
         shared["prompt"] = shared["item_id"]
     _settle_verdict(table, shared)
-    _settle_answer(table, shared, "answer" in job.settings.columns or "expected" in left_out)
+    stated = "answer" in job.settings.columns or "expected" in {*shared, *left_out}
+    vague_answer = not stated and fold(shared.get("answer", "")) in ("answer", "答案")
+    if vague_answer and not {*_GRADES} & shared.keys():  # in a wide table it belongs to no model
+        shared["expected"] = shared.pop("answer")
 
     layout = Layout(table, shared)
     if "item_id" in shared and (wide_names or not _ABOUT_ONE_MODEL & shared.keys()):
@@ -87,7 +93,7 @@ def lay_out(table: RawTable, job: Job) -> Layout:
         raise missing_columns(absent, names, table.name, near=len(absent) == 1, remark=remark)
     used = {name for columns in (layout.shared, *layout.by_model.values()) for name in columns.values()}
     layout.unused = [name for name in names if name not in used]
-    layout.choices = choices
+    layout.choices, layout.vague_answer = choices, vague_answer and "answer" in layout.shared
     return layout
 
 
@@ -193,25 +199,6 @@ def _settle_verdict(table: RawTable, shared: dict[str, str]) -> None:
     theirs = shared.get("passed")
     if theirs and fold(theirs) != "passed" and _holds_scores(counts(table, theirs)):
         shared["score"] = shared.pop("passed")
-
-
-def _settle_answer(table: RawTable, shared: dict[str, str], stated: bool) -> None:
-    """Many tables call the key `answer`. Shown as the model's answer, it would make a false card."""
-    if stated or "expected" in shared or fold(shared.get("answer", "")) not in ("answer", "答案"):
-        return
-    grade = shared.get("passed") or shared.get("score")
-    is_key = bool(candidates("answer", [name for name in table.columns if name != shared["answer"]]))
-    if "item_id" in shared and not grade:
-        is_key = True  # in a wide table it belongs to no model
-    elif "item_id" in shared and grade:
-        item, answer, graded = (table.text(name) for name in (shared["item_id"], shared["answer"], grade))
-        items = table.cells.group_by(item=item).agg(
-            answers=answer.hash().n_unique(), grades=graded.drop_nulls().n_unique()
-        )
-        varies, mixed = items.select(pl.col("answers", "grades").max() > 1).collect().row(0)
-        is_key = not varies and (mixed or is_key or "response" in shared)
-    if is_key:
-        shared["expected"] = shared.pop("answer")
 
 
 def _wide(table: RawTable, shared: dict[str, str], listed_names: list[str], job: Job) -> Layout | None:
