@@ -331,3 +331,10 @@ def test_files_of_one_model_each_show_together_what_an_answer_is(tmp_path, heade
     assert "no row shows which it is" in read(alone, model="b").warnings[0]
     stated = read(alone, model="b", columns={role: "answer"})
     assert ({"answer", "expected"} & set(stated.rows.columns), stated.warnings) == ({role}, [])
+
+
+def test_wrapped_records_are_shown_and_can_be_mapped(tmp_path):
+    details = [{"abbr": f"q{n}", "marks": {"exact": n}} for n in (0, 1)]
+    path = write(tmp_path / "t.json", {"accuracy": 50, "details": details})
+    assert "'details' holds records with 'abbr', 'marks.exact'" in refusal(path)
+    assert read(path, model="a", columns={"item_id": "abbr", "passed": "marks.exact"}).rates() == {"a": 0.5}

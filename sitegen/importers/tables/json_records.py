@@ -44,7 +44,10 @@ def read_json_table(file: File, outline: dict[str, Any], job: Job) -> RawTable:
                 fix="Write a list of records, each with its model and its item_id among its own fields.",
                 file=file,
             )
-        raise missing_columns(absent, list(_flat(outline)), file, near=False)
+        inner = (
+            f"{quoted(key)} holds records with {listed(own, 20)}." for key, own in _lists(outline).items()
+        )
+        raise missing_columns(absent, list(_flat(outline)), file, near=False, remark=next(inner, ""))
     with open_json(file, decoder=_DECODER) as stream:
         if holder:
             return _spooled(_held(stream, holder, outline), file, "record", job)
@@ -69,13 +72,14 @@ def _holder(outline: dict[str, Any], asked: dict[str, tuple[str, str]]) -> str |
     """The key of the records, in a document that wraps them with facts about the run."""
     if len(roles(outline, asked)) == 3:
         return None
-    firsts = {key: value[0] for key, value in outline.items() if isinstance(value, list) and value}
-    holders = [
-        k
-        for k, first in firsts.items()
-        if isinstance(first, dict) and {"item_id", "passed"} <= roles(first, asked)
-    ]
+    holders = [key for key, names in _lists(outline).items() if {"item_id", "passed"} <= roles(names, asked)]
     return holders[0] if len(holders) == 1 else None
+
+
+def _lists(outline: dict[str, Any]) -> dict[str, list[str]]:
+    """The columns of each list of records."""
+    firsts = {key: value[0] for key, value in outline.items() if isinstance(value, list) and value}
+    return {key: list(_flat(first)) for key, first in firsts.items() if isinstance(first, dict)}
 
 
 def _held(stream: JsonStream, holder: str, outline: dict[str, Any]) -> _Records:
