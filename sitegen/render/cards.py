@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from sitegen import routes
 from sitegen.analysis.failures.candidates import Failure
 from sitegen.analysis.report import Report
-from sitegen.render.excerpt import Excerpt, excerpt, gist
+from sitegen.render.drawn_text import Span
+from sitegen.render.excerpt import Excerpt, asked, excerpt, gist
 from sitegen.render.instructions import SHORT_PROMPT, Instructions, read_instructions
 from sitegen.render.site import Site
 from sitegen.results.prompt_form import unshown_media
@@ -57,6 +59,10 @@ class ShownText:
     def unshown(self) -> str | None:
         return unshown_media(self.prompt or "")
 
+    @cached_property
+    def question(self) -> Span | None:
+        return asked(self.prompt or "", self.shared[0])
+
     @property
     def answer_adds(self) -> bool:
         """The extracted answer is worth showing beside the response."""
@@ -72,9 +78,10 @@ class ShownText:
         return self._excerpt(part, *_AT_A_GLANCE[part])
 
     def _excerpt(self, part: str, head: int, tail: int) -> Excerpt:
-        marks = (part == "response" and self.highlight) or ()
-        shared = self.shared if part == "prompt" else (0, 0)
-        return excerpt(getattr(self, part) or "", head, tail, marks, shared)
+        text = getattr(self, part) or ""
+        if part == "prompt":
+            return excerpt(text, head, tail, shared=self.shared, needed=self.question)
+        return excerpt(text, head, tail, (part == "response" and self.highlight) or ())
 
     def whole_path(self, part: str) -> str:
         return f"{self.stem}-{part}.txt"

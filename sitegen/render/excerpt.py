@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from sitegen.render.drawn_text import Span, drawn_spans
@@ -17,6 +17,10 @@ _FOLDED_EACH_SIDE = 1200
 _MOST_MARKS = 200
 _LINE = 45  # characters that take about a line of a card
 _WIDE = re.compile(r"[\u2e80-\ud7a3\uff01-\uff60]")
+_SHORTEST_QUESTION, _LONGEST_QUESTION, _LONGEST_OPTIONS = 40, 400, 800  # characters
+_OPTION = re.compile(r"^ *[(（]?([A-Za-z])(?:[).:] |[）．、：]|\.(?=[^\x00-\x7f])).*", re.M)
+_QUESTION_MARK = re.compile(r"(?<=\S)\?(?!\w)|？")
+_SENTENCE_END = re.compile(r"\n|[.!?] +|[。！？]")
 
 
 class Stretch(NamedTuple):
@@ -65,21 +69,56 @@ class Excerpt:
         return _find(self.marks, self.text)
 
 
-def excerpt(text: str, head: int, tail: int, marks: Marks = (), shared: Span = (0, 0)) -> Excerpt:
+def excerpt(
+    text: str, head: int, tail: int, marks: Marks = (), shared: Span = (0, 0), needed: Span | None = None
+) -> Excerpt:
     """About `head` and `tail` characters stay in view, and fewer where the lines are short.
 
-    `shared` is how many characters at each end are a family's instructions.
+    `shared` is how many characters at each end are a family's instructions. What is `needed` never folds.
     """
-    low, high = shared[0], len(text) - shared[1]
+    low, high = shared[0], max(len(text) - shared[1], needed[1] if needed else 0)
     if len(_WIDE.findall(text, low, low + head)) > head / 3:
         head, tail = head // 2, tail // 2
     own = text[low:high]
     start, end = low + _reach(own[:head], head), high - _reach(own[::-1][:tail], tail)
     slack = (head + tail) // 3  # a fold takes a line itself
-    if end - start < slack and text.count("\n", start, end) <= max(slack // 25, 2):
-        start = end = high
-    kinds: tuple[Kind, ...] = ("shared", "shown", "folded", "shown", "shared")
-    return _made_of(text, kinds, (low, start, end, high), marks)
+    gaps = [(start, min(needed[0], end)), (max(needed[1], start), end)] if needed else [(start, end)]
+    folds = [
+        (left, right)
+        for left, right in gaps
+        if right - left > slack or text.count("\n", left, right) > max(slack // 25, 2)
+    ]
+    kinds: list[Kind] = ["shared", "shown"]
+    for _ in folds:
+        kinds += ["folded", "shown"]
+    return _made_of(text, [*kinds, "shared"], (low, *chain(*folds), high), marks)
+
+
+def asked(prompt: str, start: int = 0) -> Span | None:
+    """The last question from `start` on, with its lettered options unless they are very long."""
+    options = _options(prompt, start)
+    end = options[0] if options else len(prompt)
+    since = max(end - _LONGEST_QUESTION, start) if options else start  # a passage has questions of its own
+    marks = [found.end() for found in _QUESTION_MARK.finditer(prompt, since, end)]
+    if not (marks or options):
+        return None
+    last = marks[-1] if marks else end
+    first = max(last - _LONGEST_QUESTION, start)
+    sentences = [found.end() for found in _SENTENCE_END.finditer(prompt, first, last - _SHORTEST_QUESTION)]
+    if options:
+        last = options[1] if options[1] - options[0] <= _LONGEST_OPTIONS else options[0]
+    return max(sentences, default=first), last
+
+
+def _options(prompt: str, start: int) -> Span | None:
+    """The last lines that are lettered A, B and so on. Earlier ones belong to worked examples."""
+    found, run = None, list[re.Match[str]]()
+    for line in _OPTION.finditer(prompt, start):
+        place = ord(line[1].upper()) - ord("A")
+        if place in (0, len(run)):
+            run = [*run[:place], line]
+            found = (run[0].start(), line.end()) if place else found
+    return found
 
 
 def gist(text: str, size: int, marks: Marks = ()) -> Excerpt:

@@ -24,7 +24,9 @@ class Instructions:
         opening = _common_opening(self.opening, prompt)
         ending = _common_ending(self.ending, prompt[len(opening) :])
         ending = re.split("[?？]", ending)[-1]  # a question stays in view, though every prompt asks it
-        before = next((found[-1].end() for joint in _JOINTS if (found := list(joint.finditer(opening)))), 0)
+        before = _last_joint(opening)
+        if (folded := opening[:before].rstrip()).endswith(("?", "？")):
+            before = _last_joint(folded[:-1])
         after = next((len(ending) - first.end() for joint in _JOINTS if (first := joint.search(ending))), 0)
         if len(prompt) <= SHORT_PROMPT or not prompt[len(opening) :].strip():
             return 0, 0
@@ -40,6 +42,10 @@ def read_instructions(site: Site, families: Collection[int]) -> dict[int, Instru
             first = own["prompt"][0]
             found[family] = _narrowed(found.get(family, Instructions(first, first)), own["prompt"])
     return found
+
+
+def _last_joint(text: str) -> int:
+    return next((found[-1].end() for joint in _JOINTS if (found := list(joint.finditer(text)))), 0)
 
 
 def _narrowed(known: Instructions, prompts: pl.Series) -> Instructions:

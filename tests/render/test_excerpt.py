@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitegen.render.drawn_text import drawn_spans
-from sitegen.render.excerpt import excerpt, gist
+from sitegen.render.excerpt import asked, excerpt, gist
 from sitegen.render.instructions import Instructions
 
 PIECES = [
@@ -19,6 +19,8 @@ PIECES = [
     "─┐",
     "1 2 3",
     "汉字",
+    "why? ",
+    "\nA. one\nB. two",
     "a long sentence of words " * 9,
 ]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
@@ -33,6 +35,34 @@ def test_the_pieces_of_an_excerpt_are_the_text(opening, middle, ending):
         blocks = [block for own in shown.stretches for block, _ in shown.blocks(own.start, own.end)]
         assert "".join(piece for block in blocks for piece, _ in block) == text
         assert sum(own.end - own.start for own in shown.stretches if own.kind == "shown") <= 180
+    needed = asked(text, shared[0])
+    stretches = excerpt(text, 90, 45, (), shared, needed).stretches
+    assert "".join(text[start:end] for _, start, end in stretches) == text
+    assert not needed or any(k == "shown" and a <= needed[0] and needed[1] <= b for k, a, b in stretches)
+
+
+PASSAGE = "Was it so? " + "The river rose again that year. " * 40
+QUESTION = "Which of these best explains why the town was moved?"
+OPTIONS = "".join(f"\n{letter}. {'a rather long option ' * 5}" for letter in "ABCD")
+
+
+@pytest.mark.parametrize(
+    ("before", "wanted", "after"),
+    [
+        (PASSAGE + "\n", QUESTION + OPTIONS, "\nAnswer:"),
+        (PASSAGE, "The town was moved in the following spring because" + OPTIONS, ""),
+        ("An example?\n(a) yes\n(b) no\n" + PASSAGE, QUESTION + "\nI. Rain\nII. War\n(a) I\n(b) II", ""),
+        (PASSAGE, QUESTION, " " + "Think with care. " * 40),
+        (PASSAGE, QUESTION + "\n", "A. " + "long " * 200 + "\nB. short"),
+        ("河水又涨了。" * 99, "根据上文" * 10 + "，为什么？\nA．洪水\nB．战争", "\n请作答。" * 30),
+    ],
+)
+def test_a_cut_keeps_the_question_and_its_options(before, wanted, after):
+    text = before + wanted + after
+    assert asked(text) == (len(before), len(before + wanted))
+    shown = excerpt(text, 180, 180, needed=asked(text))
+    assert shown.is_cut
+    assert any(wanted in text[start:end] for kind, start, end in shown.stretches if kind == "shown")
 
 
 @pytest.mark.parametrize(
@@ -62,6 +92,7 @@ RULES = "Follow every one of these rules with care. " * 5
         (RULES + "\n\nList:\n", "3 1 2", "\n\n" + RULES, "List:\n3 1 2\n\n"),
         (RULES * 2 + "Now add 1", "7 and 5.", "", "Now add 17 and 5."),
         (RULES * 2, "A = 1", "\n" + RULES + "\nWhat is it?", "A = 1\n" + RULES + "\nWhat is it?"),
+        (RULES * 2 + "Which is wrong? ", "Lying.", "", "Which is wrong? Lying."),
         (RULES, "Short.", "", RULES + "Short."),
         (RULES * 2, "", "", RULES * 2),
     ],

@@ -1,10 +1,12 @@
 """The link previews: a model's card.png, and preview.png for the front page."""
 
 import re
+from collections.abc import Iterator
 
 from sitegen.analysis.ranking.leaderboard import Estimate
 from sitegen.errors import listed
 from sitegen.render.cards import Card, Cards
+from sitegen.render.drawn_text import Span
 from sitegen.render.excerpt import Pieces, marked_pieces
 from sitegen.render.markup import joined
 from sitegen.render.models import phrases
@@ -27,7 +29,7 @@ from sitegen.support.notices import Notice
 
 _LEFT, _BOTTOM = 56, HEIGHT - 30
 _INNER = WIDTH - 2 * _LEFT
-_PAD, _GAP = 12, 28
+_PAD, _GAP, _NARROW = 12, 28, 220
 _MOST_CHARACTERS = 500  # from each end of a text; more would not fit
 _MOST_BARS = 8
 _PLOT_LEFT, _PLOT_WIDTH, _ROW_HEIGHT, _SCALE_HEIGHT = 690, 430, 40, 60
@@ -170,22 +172,32 @@ class Pictures:
                 2,
             )
             return
-        width = (_INNER - _GAP * (len(sides) - 1)) // len(sides)
         most_parts = max((bottom - top) // (_FRAME + _TEXT.leading), 1)
         texts = [{part: self._pieces(card, part) for part in parts[:most_parts]} for parts in sides]
+        widths = [_INNER]
+        if len(texts) == 2:  # short answers leave their room to the prompt
+            short = all(len(canvas.wrap(own, _LEAD, _NARROW - 2 * _PAD, 2)) < 2 for own in texts[1].values())
+            right = _NARROW if short else (_INNER - _GAP) // 2
+            widths = [_INNER - _GAP - right, right]
 
         def room(side: dict[str, Pieces], kind: Type) -> int:
             return max((bottom - top - len(side) * _FRAME) // kind.leading, len(side))
 
-        def needs(side: dict[str, Pieces], kind: Type) -> list[int]:
-            return [
-                len(canvas.wrap(text, kind, width - 2 * _PAD, room(side, kind) + 1)) for text in side.values()
-            ]
+        def needs(at: int, kind: Type) -> list[int]:
+            most = room(texts[at], kind) + 1
+            return [len(canvas.wrap(text, kind, widths[at] - 2 * _PAD, most)) for text in texts[at].values()]
 
+        def fits(at: int, kind: Type) -> bool:
+            return sum(needs(at, kind)) <= room(texts[at], kind)
+
+        for prompt in _ever_shorter(card) if card.prompt else ():
+            texts[0]["prompt"] = [(_ends(prompt.strip()), False)]
+            if len(prompt) <= 2 * _MOST_CHARACTERS and fits(0, _TEXT):
+                break
         # A preview is shown small, so short texts are set large.
-        kind = _LEAD if all(sum(needs(side, _LEAD)) <= room(side, _LEAD) for side in texts) else _TEXT
-        for at, side in enumerate(texts):
-            counts, left, y = needs(side, kind), _LEFT + at * (width + _GAP), top
+        kind = _LEAD if all(fits(at, _LEAD) for at in range(len(texts))) else _TEXT
+        for at, (side, width) in enumerate(zip(texts, widths, strict=True)):
+            counts, left, y = needs(at, kind), _LEFT + at * (widths[0] + _GAP), top
             while sum(counts) > room(side, kind):
                 counts[counts.index(max(counts))] -= 1
             for (part, text), most in zip(side.items(), counts, strict=True):
@@ -204,7 +216,30 @@ class Pictures:
                 first = ("… " + first[0][-30:].split(" ", 1)[-1], False)
             if rest:
                 return [first, *rest]
-        if len(text) > 2 * _MOST_CHARACTERS:
-            head, tail = text[:_MOST_CHARACTERS], text[-_MOST_CHARACTERS:]
-            text = f"{_LAST_WORD.sub('', head)} … {_FIRST_WORD.sub('', tail)}"
-        return [(text, False)]
+        return [(_ends(text), False)]
+
+
+def _ends(text: str) -> str:
+    if len(text) <= 2 * _MOST_CHARACTERS:
+        return text
+    return f"{_LAST_WORD.sub('', text[:_MOST_CHARACTERS])} … {_FIRST_WORD.sub('', text[-_MOST_CHARACTERS:])}"
+
+
+def _ever_shorter(card: Card) -> Iterator[str]:
+    """The prompt whole, as the pages cut it, and at last only its question and options."""
+    prompt = card.prompt or ""
+    yield prompt
+    for shown in (card.excerpt("prompt"), card.glance("prompt")):
+        yield _only(prompt, [(start, end) for kind, start, end in shown.stretches if kind == "shown"])
+    if card.question and prompt.count("\n", card.question[0]) > 2:  # else keeping both ends keeps it
+        yield _only(prompt, [card.question])
+
+
+def _only(text: str, spans: list[Span]) -> str:
+    """With a mark for each gap. A span that starts a line still does, so a grid stays aligned."""
+    kept, at = "", 0
+    for start, end in [*spans, (len(text), len(text))]:
+        if text[at:start].strip():
+            kept = kept.rstrip() + (" …\n" if text[start - 1] == "\n" else " … ")
+        kept, at = kept + text[start:end], end
+    return kept

@@ -90,3 +90,18 @@ def test_a_card_says_that_its_prompt_had_a_picture(draw, monkeypatch):
     )
     draw("[image 0123abcd] Name it.")
     assert "The prompt had a picture, which is not shown here." in str(said)
+
+
+def test_a_long_prompt_keeps_its_question_and_options_on_the_card_and_its_picture(
+    draw, monkeypatch, tmp_path
+):
+    drawn, original = [], Canvas.draw
+    monkeypatch.setattr(
+        Canvas, "draw", lambda self, lines, *rest: drawn.extend(lines) or original(self, lines, *rest)
+    )
+    asked = ["Which of these best explains why the town was moved?"]
+    asked += [f"{letter}. The reason that is given in this place, {letter}" for letter in "ABCDEFG"]
+    draw("\n".join(["The river rose again that year. " * 90, *asked]))
+    assert set(asked) <= {"".join(token for token, _ in line) for line in drawn}
+    closed = (tmp_path / "site/index.html").read_text().split('id="horizons"')[1].split("<details")[0]
+    assert "\n".join(asked) in closed
