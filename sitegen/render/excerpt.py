@@ -96,18 +96,20 @@ def excerpt(
 
 def asked(prompt: str, start: int = 0) -> Span | None:
     """The last question from `start` on, with its lettered options unless they are very long."""
+    marks = [found.end() for found in _QUESTION_MARK.finditer(prompt, start)]
     options = _options(prompt, start)
-    end = options[0] if options else len(prompt)
-    since = max(end - _LONGEST_QUESTION, start) if options else start  # a passage has questions of its own
-    marks = [found.end() for found in _QUESTION_MARK.finditer(prompt, since, end)]
-    if not (marks or options):
+    if options and marks and marks[-1] > options[1]:  # the question follows the lettered lines
+        options = (options[0], marks[-1]) if marks[-1] - options[0] <= _LONGEST_OPTIONS else None
+    if options:  # a passage has questions of its own, further up
+        marks = [at for at in marks if 0 <= options[0] - at <= _LONGEST_QUESTION] or [options[0]]
+    if not marks:
         return None
-    last = marks[-1] if marks else end
-    first = max(last - _LONGEST_QUESTION, start)
-    sentences = [found.end() for found in _SENTENCE_END.finditer(prompt, first, last - _SHORTEST_QUESTION)]
+    end = marks[-1]
+    first = max(end - _LONGEST_QUESTION, start)
+    sentences = [found.end() for found in _SENTENCE_END.finditer(prompt, first, end - _SHORTEST_QUESTION)]
     if options:
-        last = options[1] if options[1] - options[0] <= _LONGEST_OPTIONS else options[0]
-    return max(sentences, default=first), last
+        end = options[1] if options[1] - options[0] <= _LONGEST_OPTIONS else options[0]
+    return max(sentences, default=first), end
 
 
 def _options(prompt: str, start: int) -> Span | None:

@@ -52,6 +52,8 @@ OPTIONS = "".join(f"\n{letter}. {'a rather long option ' * 5}" for letter in "AB
         (PASSAGE + "\n", QUESTION + OPTIONS, "\nAnswer:"),
         (PASSAGE, "The town was moved in the following spring because" + OPTIONS, ""),
         ("An example?\n(a) yes\n(b) no\n" + PASSAGE, QUESTION + "\nI. Rain\nII. War\n(a) I\n(b) II", ""),
+        ("A: Hello.\nB: Hello.\n" + PASSAGE, QUESTION, " " + "Think with care. " * 40),
+        (PASSAGE, "Here are the reasons that have been put forward:" + OPTIONS + "\nWhich?", ""),
         (PASSAGE, QUESTION, " " + "Think with care. " * 40),
         (PASSAGE, QUESTION + "\n", "A. " + "long " * 200 + "\nB. short"),
         ("河水又涨了。" * 99, "根据上文" * 10 + "，为什么？\nA．洪水\nB．战争", "\n请作答。" * 30),
