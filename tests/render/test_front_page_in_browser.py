@@ -93,6 +93,14 @@ def test_the_matrix_is_one_picture_that_marks_each_worst_family(crowded_page, vi
     assert sorted(model for model, _ in marked) == sorted(set(listed) & set(worst["model"]))
 
 
+def test_a_phone_shows_the_whole_name_of_a_worst_family(built, visit):
+    names = pl.Series(["cryptarithmetic", "cryptarithmetics"] * 2)
+    page = visit(built(grid(a="F F", b="P P").with_columns(family=names)), width=PHONE).open()
+    name = page.locator("#matrix .worst-family .name").first
+    assert name.inner_text().startswith("cryptarithmetic")
+    assert name.evaluate("name => name.scrollWidth <= name.clientWidth")
+
+
 HIDDEN_BY_NAMES = """() => {
   const focused = document.activeElement, cell = focused.closest("td");
   const names = cell?.parentNode.cells[0].getBoundingClientRect();
