@@ -235,3 +235,10 @@ def test_an_authors_files_override_ours_and_add_a_language(tmp_path):
 def test_an_unknown_language_is_refused(tmp_path):
     with pytest.raises(api.SitegenError, match="'en', 'zh'"):
         api.build(grid(a="P"), out=tmp_path, config=Config(language="fr"))
+
+
+def test_the_table_of_repeated_prompts_says_what_its_last_row_counts(built):
+    site = built(grid(a="P F P", b="P P P").with_columns(prompt=pl.Series(["Same", "Same", "Other"] * 2)))
+    words = words_of(site / "health/index.html", "prompts")
+    assert "2 items repeat 1 prompt" in words
+    assert words.endswith(" 3 2 Repeated items only, in all families 2 1")

@@ -91,8 +91,9 @@ class Phrases:
             return self._say("card.replays.reruns", failed=failure.replay_failures, n=failure.replays)
         # The rule counts the attempts after the first failure, so one that falls short gives those too.
         short = failure.status != "confirmed" and failure.replay_failures
+        lack = "too_few" if failure.replay_failures < failure.replays else "too_soon"
         return self._say(
-            f"card.replays.{'too_few' if short else 'attempts'}",
+            f"card.replays.{lack if short else 'attempts'}",
             failed=failure.replay_failures + 1,
             n=failure.replays + 1,
             again=failure.replay_failures,

@@ -76,3 +76,7 @@ def cautions(site: Site, model: str) -> Iterator[str]:
             break
         if own.model == model:
             yield say("model.many_unfinished", share=own.share)
+    if count := report.cautions.request_errors.get(model):
+        yield say("model.request_errors", n=count)
+    if count := report.cautions.blank_failures.get(model):
+        yield say("model.blank_failures", n=count)

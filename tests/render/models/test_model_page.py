@@ -120,3 +120,19 @@ def test_a_vendor_sees_each_failures_kind_and_how_to_check_and_dispute_it(built)
 def test_a_contact_that_is_no_address_is_refused(built):
     with pytest.raises(api.SitegenError, match="contact is 'ask Sam'"):
         built(KINDS, 'contact = "ask Sam"')
+
+
+def test_a_vendor_is_told_of_the_outages_that_count_against_it(built):
+    responses = ["", "", "Error code: 429 - Rate limit reached", "7"] + ["5"] * 4
+    site = built(grid(a="F F F F", b="P P P P").with_columns(response=pl.Series(responses)))
+    for words in (page(site, "a", "standing"), (site / "models/a/card.md").read_text()):
+        assert "counts 1 error message from a provider as a failure." in words
+        assert "counts 2 empty responses as failures" in words
+    assert "Its result counts" not in page(site, "b")
+
+
+def test_a_failure_that_was_seldom_replayed_is_not_called_repeated_or_rare(built):
+    table = pl.concat([grid(a="F", b="P").with_columns(attempt=pl.lit(n)) for n in (0, 1)])
+    words = page(built(table), "a", "horizon")
+    assert "failed once, and again in 1 further attempt" in words
+    assert "again and again" not in words

@@ -108,6 +108,7 @@ def test_swe_bench_has_a_model_without_a_horizon_and_crossings_below_its_shortes
     site = real_site("swe-bench-verified")
     text = words_of(site / TIME, "horizons")
     assert "Qwen2.5-Coder-32B-Instruct No horizon: it passed 1 of 500 attempts" in text
+    assert "Tasks Weighted pass rate" in words_of(site / TIME, "curves")  # they do not add up to the total
     assert "gpt-oss-20b below 3.9 min below 3.9 min" in text
     assert not re.search(r"\d s\b|years", text)
     assert "32B-Instruct, which passed fewer than 10 times" in words_of(site / "index.html", "cost")
