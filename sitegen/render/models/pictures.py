@@ -194,6 +194,11 @@ class Pictures:
             texts[0]["prompt"] = [(_ends(prompt.strip()), False)]
             if len(prompt) <= 2 * _MOST_CHARACTERS and fits(0, _TEXT):
                 break
+        if card.prompt and card.question and not fits(0, _TEXT):
+            last_lines = room(texts[0], _TEXT) // 2  # what wrapping keeps of the end
+            rest = card.prompt[card.question[0] :]
+            if len(canvas.wrap(rest, _TEXT, widths[0] - 2 * _PAD, last_lines + 1)) > last_lines:
+                texts[0]["prompt"] = [(_only(card.prompt, [card.question]).strip(), False)]
         # A preview is shown small, so short texts are set large.
         kind = _LEAD if all(fits(at, _LEAD) for at in range(len(texts))) else _TEXT
         for at, (side, width) in enumerate(zip(texts, widths, strict=True)):
@@ -226,20 +231,18 @@ def _ends(text: str) -> str:
 
 
 def _ever_shorter(card: Card) -> Iterator[str]:
-    """The prompt whole, as the pages cut it, and at last only its question and options."""
+    """The prompt whole, and then as an open and a closed card cut it."""
     prompt = card.prompt or ""
     yield prompt
     for shown in (card.excerpt("prompt"), card.glance("prompt")):
         yield _only(prompt, [(start, end) for kind, start, end in shown.stretches if kind == "shown"])
-    if card.question and prompt.count("\n", card.question[0]) > 2:  # else keeping both ends keeps it
-        yield _only(prompt, [card.question])
 
 
 def _only(text: str, spans: list[Span]) -> str:
-    """With a mark for each gap. A span that starts a line still does, so a grid stays aligned."""
+    """Each gap is marked and ends its line, so that two spans never read as one sentence."""
     kept, at = "", 0
     for start, end in [*spans, (len(text), len(text))]:
         if text[at:start].strip():
-            kept = kept.rstrip() + (" …\n" if text[start - 1] == "\n" else " … ")
+            kept = kept.rstrip() + " …\n"
         kept, at = kept + text[start:end], end
     return kept

@@ -105,3 +105,6 @@ def test_a_long_prompt_keeps_its_question_and_options_on_the_card_and_its_pictur
     assert set(asked) <= {"".join(token for token, _ in line) for line in drawn}
     closed = (tmp_path / "site/index.html").read_text().split('id="horizons"')[1].split("<details")[0]
     assert "\n".join(asked) in closed
+    drawn.clear()
+    draw("def f(x):\n" + "".join(f"    x += {n}\n" for n in range(30)) + "assert f(1) == ??")
+    assert {"def f(x):", "assert f(1) == ??"} <= {"".join(token for token, _ in line) for line in drawn}
