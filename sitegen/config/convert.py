@@ -10,7 +10,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 import msgspec
 from msgspec import inspect
 
-from sitegen.config.settings import Localised
+from sitegen.config.settings import Config, Localised
 from sitegen.errors import SitegenError, did_you_mean, listed, quoted
 
 _WANTED: dict[type, str] = {
@@ -57,7 +57,9 @@ def _table(table: dict[str, Any], kind: Any, key: str) -> Any:
     for name, value in table.items():
         if name not in fields:
             hint = did_you_mean(name, fields)
-            if not hint and key and isinstance(value, dict):
+            if key and name in _type_hints(Config):
+                hint = "If it is meant for the whole report, move it above the first line in [brackets]. "
+            elif not hint and key and isinstance(value, dict):
                 hint = 'A name with a dot needs quotes, as in [models."gpt-4.1"]. '
             fix = f"{hint}The keys here are {', '.join(sorted(fields))}."
             raise SitegenError(f"unknown key {_below(key, name)}.", fix=fix)

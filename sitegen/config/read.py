@@ -123,6 +123,7 @@ def _naming(path: Path) -> Iterator[None]:
         raise SitegenError("is not UTF-8 text.", fix="Save it as UTF-8.", file=path) from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         fix = 'Put text in straight quotes, and names with / or . too, as in [models."a/b"].'
+        fix += " Write a path with /, not \\."
         raise SitegenError(f"is not valid TOML: {error}.", fix=fix, file=path) from error
     except SitegenError as error:
         raise SitegenError(error.cause, fix=error.fix, file=path) from error

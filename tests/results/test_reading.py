@@ -178,6 +178,8 @@ def test_too_many_models_are_refused():
         ("[models.gpt-4.1]\nvendor = 'x'", "needs quotes"),
         ("[families.secrte]\npublish_text = false", "do not have"),
         ('file = "x"', "unknown key file"),
+        ("[import]\npublish_text = false", "move it above the first line"),
+        ('logo = "C:\\Users\\a.png"', "Write a path with /"),
         ('models.a.name = "b"', "both be shown as 'b'"),
     ],
 )
