@@ -1,9 +1,11 @@
 """Sorting the files that the author gave into Parquet, other files that may hold results, and the rest."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from sitegen import routes
+from sitegen.config import CONFIG_NAME
 from sitegen.errors import SitegenError
 from sitegen.importers.files.file import File
 from sitegen.importers.job import Job
@@ -21,6 +23,8 @@ _NEVER_RESULTS = (
     *(".py", ".pyc", ".ipynb", ".sh", ".js", ".ts", ".css"),
 )
 _LEFTOVERS = (".bak", ".old", ".orig", ".tmp", ".part", ".swp", "~")
+_SETTINGS_NAMES = (CONFIG_NAME, f"{CONFIG_NAME}.txt")  # Notepad adds the suffix, and Windows hides it
+_PRIVATE = re.compile(rb"^[^#\n]*publish_text\s*=\s*false", re.MULTILINE)
 _PARQUET_MAGIC = b"PAR1"
 
 
@@ -58,6 +62,20 @@ def _refuse_lfs_pointer(file: File) -> None:
         )
 
 
+def _look_at_settings(path: Path, root: Path, job: Job) -> None:
+    """Settings that lie deeper or are misnamed do not apply, and a private test set would be published."""
+    config = job.config
+    if any(own and own.is_file() and path.samefile(own) for own in (config.file, root / CONFIG_NAME)):
+        return
+    where = f"Only a file named {CONFIG_NAME} in {root} or beside it applies."
+    private = _PRIVATE.search(path.read_bytes().replace(b"\0", b""))  # it may be UTF-16
+    stated = [own.publish_text for table in (config.families, config.benchmarks) for own in table.values()]
+    if private and False not in (config.publish_text, *stated):
+        cause = "sets publish_text = false, but is not read, so that text would be published."
+        raise SitegenError(cause, fix=f"{where} Move the setting there.", file=path)
+    job.note(path, f"is not read. {where}", warning=bool(private))
+
+
 def _candidates(root: Path, job: Job) -> list[File]:
     found = files_under(root)
     if not root.is_dir():
@@ -76,6 +94,9 @@ def _candidates(root: Path, job: Job) -> list[File]:
     for folder in sorted({edition.parent for edition in editions}):
         job.note(folder, "its editions were skipped, as they are past reports.")
     reports, files = [*sites, *editions], []
+    for path in found:
+        if path.name.lower() in _SETTINGS_NAMES and path.is_file():
+            _look_at_settings(path, root, job)
     for path in without_working_files(found):
         if path.suffix.lower() in _NEVER_RESULTS or any(map(path.is_relative_to, reports)):
             continue

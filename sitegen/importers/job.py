@@ -38,7 +38,7 @@ class Job:
         self.split_by, self.benchmark = config.split_by, ""
         self.possible_benchmarks: dict[str, set[str]] = defaultdict(set)  # by column, where nothing is split
         self.sources: list[Source] = []
-        self._config = config
+        self.config = config
         self._stored = [(source.facts(), source) for source in stored]
         self._scratch, self._numbers = scratch, count()
         self._notices: dict[tuple[str, Notice], None] = {}
@@ -51,7 +51,7 @@ class Job:
     def for_benchmark(self, name: str) -> "Job":
         """The same import, for rows of one benchmark, which may have a threshold of its own."""
         job = copy.copy(self)
-        job.benchmark, job.threshold = name, self._config.of_benchmark(name).pass_threshold
+        job.benchmark, job.threshold = name, self.config.of_benchmark(name).pass_threshold
         return job
 
     def scratch_path(self, suffix: str = "") -> Path:

@@ -182,3 +182,15 @@ def test_stored_results_remember_that_their_ids_are_questions(tmp_path, column, 
     sitegen("import", "t.csv", "--column", "prompt=", cwd=tmp_path)
     found = api.load(tmp_path / "results", config=PRIVATE)
     assert set(found.items["item_id"]) == set(map(hash_of, ids) if private else ids)
+
+
+@pytest.mark.parametrize("place", ["held-out/sitegen.toml", "sitegen.toml.txt"])
+def test_privacy_in_settings_that_are_not_read_stops_the_build(tmp_path, place):
+    (tmp_path / "held-out").mkdir()
+    (tmp_path / "held-out/t.csv").write_text("model,id,correct\na,1,1\n")
+    (tmp_path / place).write_text("# publish_text = false\n")
+    assert any("is not read" in notice.text for notice in api.load(tmp_path).notices)
+    (tmp_path / place).write_text("publish_text = false\n", "utf-16")
+    assert "would be published" in sitegen("build", tmp_path, cwd=tmp_path, ok=False).stderr
+    (tmp_path / "sitegen.toml").write_text("publish_text = false\n")
+    assert api.load(tmp_path).config.publish_text is False
