@@ -95,7 +95,11 @@ def _candidates(root: Path, job: Job) -> list[File]:
         job.note(folder, "its editions were skipped, as they are past reports.")
     reports, files = [*sites, *editions], []
     for path in found:
-        if path.name.lower() in _SETTINGS_NAMES and path.is_file():
+        if (
+            path.name.lower() in _SETTINGS_NAMES
+            and path.is_file()
+            and not any(map(path.is_relative_to, reports))
+        ):
             _look_at_settings(path, root, job)
     for path in without_working_files(found):
         if path.suffix.lower() in _NEVER_RESULTS or any(map(path.is_relative_to, reports)):

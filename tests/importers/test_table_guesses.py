@@ -292,12 +292,14 @@ def test_a_threshold_on_another_scale_is_a_warning(tmp_path):
     assert "most scores are above 1" in read(path, pass_threshold=0.5).warnings[0]
 
 
-def test_a_system_prompt_is_no_model_and_a_grade_is_no_key(tmp_path):
+@pytest.mark.parametrize("system", ["Be brief.", "You are a helpful assistant"])
+def test_a_system_prompt_is_no_model_and_a_grade_is_no_key(tmp_path, system):
     for model, grade in (("a", "correct"), ("b", "incorrect")):
-        write(tmp_path / f"{model}.csv", f"id,system,correct\n1,Be brief.,{grade}\n")
+        write(tmp_path / f"{model}.csv", f"id,system,correct\n1,{system},{grade}\n")
     assert read(tmp_path).rates() == {"a": 1, "b": 0}
-    table = pl.DataFrame({"system": ["a v2", "b"], "id": 1, "score": [1, 0], "label": ["right", "wrong"]})
-    assert read(table).rates() == {"a v2": 1, "b": 0}
+    name = "Agent + Model 3.5 Large (v2)"
+    table = pl.DataFrame({"system": [name, "b"], "id": 1, "score": [1, 0], "label": ["right", "wrong"]})
+    assert read(table).rates() == {name: 1, "b": 0}
     assert read(table).results.text.columns == ()
     assert read(table.with_columns(label=pl.lit("yes"))).column("expected") == ["yes", "yes"]
 

@@ -39,7 +39,8 @@ _PER_MODEL = ("passed", "score", "passed_lenient", "response", "answer", "finish
 _GRADES = ("passed", "score")
 _GAP = r"[_ .:(\[（-]+"
 _ABOUT_ONE_MODEL = {"model", "passed", "score", "response"}  # so a table with one of these is not wide
-_SENTENCE = r"(\S+\s+){4}\S|[.!。！]\s*$"
+# A name can have several words, as "Agent + Model 3.5 Large" does.
+_SENTENCE = r"(?i)(\S+\s+){9}\S|\byou\s|[.!。！]\s*$"
 _FEW_ITEMS = 10
 _MOST_LOOKED_AT = 20  # columns, for a hint: each takes a pass over the table
 _MOSTLY = 0.5  # a column with a few unreadable cells is still that column, and those cells are errors
