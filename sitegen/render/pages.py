@@ -1,11 +1,11 @@
 """The pages that are made of the Report and its cards."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from sitegen import routes
 from sitegen.analysis.failures.suspect_keys import SuspectKey
-from sitegen.analysis.failures.suspect_passes import SuspectPass
 from sitegen.render.board import MOST_MODELS, report_boards
 from sitegen.render.cards import Cards
 from sitegen.render.citation import cite
@@ -62,7 +62,7 @@ def reference_pages(site: Site) -> Iterator[SiteFile]:
         "health.html",
         title=say("health.title"),
         keys=_keys(site),
-        passes=_passes(site),
+        passes=Counter(_passes(site)),
         **_CAPS,
     )
 
@@ -77,11 +77,12 @@ def _keys(site: Site) -> list[tuple[SuspectKey, str | None, str | None]]:
     ]
 
 
-def _passes(site: Site) -> Iterator[tuple[SuspectPass, str | None, str | None]]:
-    """Each suspect pass with the expected answer, and its own or the end of its response."""
+def _passes(site: Site) -> Iterator[tuple[str, str, str | None, str | None]]:
+    """Each suspect pass's item and model, the expected answer, and its own or the end of its response."""
     passes = site.report.suspect_passes[: _CAPS["most_rows"]]
     text = site.text.read([own.row for own in passes], ["expected", "answer", "response"]).drop("row")
     for own, (expected, answer, response) in zip(passes, text.iter_rows(), strict=True):
         given = (response if own.after_reasoning else answer or response) or ""
         line = given.strip().rpartition("\n")[2]
-        yield own, expected, "…" + line[-_ENDING:].split(" ", 1)[-1] if len(line) > _ENDING else line or None
+        ending = "…" + line[-_ENDING:].split(" ", 1)[-1] if len(line) > _ENDING else line
+        yield own.item_id, own.model, expected, ending or None

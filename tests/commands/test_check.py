@@ -77,6 +77,14 @@ def test_suspect_keys_come_strongest_first():
     assert [key.strength for key in keys] == pytest.approx([1 + 1 / 2, 1 + 2 / 6, 3 / 4 + 2 / 6])
 
 
+def test_attempts_that_passed_with_the_same_wrong_answer_share_a_row(tmp_path):
+    answers = {"answer": ["169", "169", "269"], "attempt": [0, 1, 2]}
+    table = pl.DataFrame({"model": "b", "item_id": "q", "passed": True, "expected": "69", **answers})
+    api.build(save(table, tmp_path / "results"), out=tmp_path / "site")
+    said = words_of(tmp_path / "site/health/index.html", "passes")
+    assert "q 69 169 b in 2 attempts q 69 269 b In all 3" in said
+
+
 def test_a_wrong_answer_that_passed_is_listed_until_an_erratum_fails_it(tmp_path):
     table = answered(grid(a="P P P F", b="P P P P"), {}).with_columns(
         answer=pl.when(model="b", item_id="q001").then(pl.lit("ANSWER: 169")).otherwise("answer"),
