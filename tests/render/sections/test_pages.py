@@ -203,6 +203,21 @@ def test_sparse_and_extreme_columns_build_without_a_broken_number(build, seed, l
         assert not re.search(r"\b(inf|nan|None)\b(?! of)|[{}]", words_of(page))
 
 
+def test_a_providers_error_is_not_passed_off_as_a_miss_of_the_format(tmp_path):
+    responses = {"a": "Error code: 503 - Service Unavailable", "b": "Seven, I think."}
+    rows = grid(a="P P F", b="P P F").with_columns(
+        format_ok="passed",
+        response=pl.when("passed").then(pl.lit("7")).otherwise(pl.col("model").replace(responses)),
+    )
+    site = sitegen.build(save(rows, tmp_path / "results"), out=tmp_path / "site").out
+    pages = (COST, "models/a/index.html", "models/b/index.html")
+    assert ["is counted here like an answer" in words_of(site / page) for page in pages] == [
+        True,
+        True,
+        False,
+    ]
+
+
 def test_many_models_and_tasks_are_cut_and_the_pages_say_so(build, monkeypatch):
     for name in ("MOST_MODELS", "MOST_POINTS"):
         monkeypatch.setattr(f"sitegen.render.sections.section.{name}", 4)
