@@ -19,6 +19,7 @@ from tests.support.tables import grid, words_of
 RESHAPING = {
     "flags_of",
     "model_bounds",
+    "positions_by_key",
     "plain",
     "card_figures",
     "detached",
