@@ -242,3 +242,17 @@ def test_the_table_of_repeated_prompts_says_what_its_last_row_counts(built):
     words = words_of(site / "health/index.html", "prompts")
     assert "2 items repeat 1 prompt" in words
     assert words.endswith(" 3 2 Repeated items only, in all families 2 1")
+
+
+def test_a_total_row_is_as_wide_as_the_rows_above_it(sample_site):
+    def width(row):
+        return sum(int(span or 1) for span in re.findall(r'<t[hd]\b(?:[^>]*colspan="(\d+)")?', row))
+
+    totals = [
+        (page, width(above), width(total))
+        for page in sample_site.rglob("*.html")
+        for body, total in re.findall(r"<tbody(.*?)<tfoot>(.*?)</tr>", page.read_text("utf-8"), re.S)
+        for above in body.rpartition("<tr")[2:]
+    ]
+    assert totals
+    assert [page for page, above, total in totals if above != total] == []
