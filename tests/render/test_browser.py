@@ -146,3 +146,12 @@ def test_a_large_field_stays_readable_and_says_what_was_cut(tmp_path, visit):
     assert "64 more models have their cards" in page.inner_text("#horizons")
     assert page.locator("#matrix .scroll").first.bounding_box()["height"] < 1300
     assert sideways_scroll(page) == 0
+
+
+@pytest.mark.parametrize("path", ["models/brackwater--otter-2/index.html", "health/index.html"])
+def test_every_section_starts_at_the_same_margin_on_a_phone(sample_site, visit, path):
+    page = visit(sample_site, width=PHONE).open(path)
+    edges = page.eval_on_selector_all(
+        "main > section > h2", "all => all.map(h => h.getBoundingClientRect().left)"
+    )
+    assert len(edges) > 1 and len(set(edges)) == 1
