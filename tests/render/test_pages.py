@@ -249,10 +249,9 @@ def test_a_total_row_is_as_wide_as_the_rows_above_it(sample_site):
         return sum(int(span or 1) for span in re.findall(r'<t[hd]\b(?:[^>]*colspan="(\d+)")?', row))
 
     totals = [
-        (page, width(above), width(total))
+        (page, width(body.split("<tr")[-1]), width(total))
         for page in sample_site.rglob("*.html")
         for body, total in re.findall(r"<tbody(.*?)<tfoot>(.*?)</tr>", page.read_text("utf-8"), re.S)
-        for above in body.rpartition("<tr")[2:]
     ]
     assert totals
     assert [page for page, above, total in totals if above != total] == []
