@@ -16,6 +16,7 @@ from sitegen.results.table import Results
 
 STATUSES = ("confirmed", "not_reproduced", "pending")
 Status = pl.Enum(STATUSES)
+BANDS = ((0.8, 1.0), (0.6, 0.8), (0.4, 0.6), (0.2, 0.4), (0.0, 0.2))  # of p; an edge is in the easier one
 
 _PRIVATE = {"private": True}  # in no table of report.json or of the downloads
 
@@ -60,7 +61,7 @@ class Failures:
 
     Its columns are the fields of `Failure`, with `model` as a position and without item_id, family and level;
     `published`, for those that the sections count; `well_covered`, where at least half of the other models
-    finished the item; and `close_call`, where the answer is all but the key.
+    finished the item; `close_call`, where the answer is all but the key; and `band`, an index of `BANDS`.
     """
 
     table: pl.DataFrame
@@ -94,6 +95,7 @@ def find_failures(
     table = table.with_columns(
         status=_status(results.config),
         solo=(p == 1).fill_null(False),
+        band=pl.sum_horizontal((p < low for low, _ in BANDS), ignore_nulls=False).cast(pl.UInt8),
         well_covered=pl.col("others") >= len(results.models) // 2,
         suspect_key=suspect_keys[item],
         prompt_differs=results.questions["question_differs"].to_numpy()[item],
