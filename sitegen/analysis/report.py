@@ -10,6 +10,7 @@ import polars as pl
 from sitegen.analysis.arrays import Counts, Flags, Floats, flags_of
 from sitegen.analysis.cautions import Cautions, find_cautions
 from sitegen.analysis.failures import family_examples as examples
+from sitegen.analysis.failures.blind_spots import BlindSpots, find_blind_spots
 from sitegen.analysis.failures.candidates import Failure, Failures, find_failures
 from sitegen.analysis.failures.cards import ModelCard, card_remarks, choose_cards
 from sitegen.analysis.failures.clusters import Families, Levels, count_families, count_levels, number_families
@@ -134,6 +135,10 @@ class Report:
     def family_examples(self) -> dict[int, examples.FamilyExamples]:
         doubted = self.has_suspect_key | self.cautions.differing.questions
         return examples.find_examples(self.failures, self.outcomes, self.families, doubted)
+
+    @cached_property
+    def blind_spots(self) -> BlindSpots | None:
+        return find_blind_spots(self.failures, self.outcomes, self.families)
 
     @cached_property
     def head_to_head(self) -> Counts:

@@ -71,6 +71,7 @@ def report_json(report: "Report") -> dict[str, Any]:
         "matrix": _by_model(report, families.counts.published),
         "matrix_solo": _by_model(report, families.counts.solo),
         "matrix_pending": _by_model(report, families.counts.pending),
+        "blind_spots": report.blind_spots.of if report.blind_spots else dict.fromkeys(report.models, ()),
         "families": _by_group(families.names, families.counts),
         "levels": _nonzero(levels.levels, levels.counts.published.sum(axis=0)) if levels else {},
         "level_details": _by_group(levels.levels, levels.counts) if levels else {},

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
+from sitegen.analysis.logistic import fit_curves
 from sitegen.analysis.outcomes import count_outcomes
 from sitegen.analysis.runs import t_quantile
 from sitegen.analysis.time_horizon import uncertainty
 from sitegen.analysis.time_horizon.against_score import floor_and_ceiling
-from sitegen.analysis.time_horizon.logistic import fit_curves
 from sitegen.analysis.time_horizon.measure import TimeHorizon, measure_horizons
 from sitegen.config import ModelFacts
 from tests.support.known_curves import runs_on_curve

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from sitegen.analysis.arrays import Floats
+from sitegen.analysis.logistic import FLAT, PENALTY, sigmoid
 from sitegen.analysis.outcomes import Outcomes
 from sitegen.analysis.runs import steady_mean, tidy
-from sitegen.analysis.time_horizon.logistic import FLAT, PENALTY, sigmoid
 from sitegen.analysis.time_horizon.tasks import Tasks
 from sitegen.analysis.time_horizon.uncertainty import (
     RESAMPLES,

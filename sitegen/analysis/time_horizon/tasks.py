@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from sitegen.analysis.arrays import Counts, Flags, Floats
-from sitegen.analysis.time_horizon.logistic import PENALTY, crossings, fit_curves
+from sitegen.analysis.logistic import PENALTY, crossings, fit_curves
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from statistics import NormalDist
 import numpy as np
 
 from sitegen.analysis.arrays import Counts, Floats
+from sitegen.analysis.logistic import PENALTY, fit_curves, sigmoid, solve_curvature
 from sitegen.analysis.runs import t_quantile
-from sitegen.analysis.time_horizon.logistic import PENALTY, fit_curves, sigmoid, solve_curvature
 from sitegen.analysis.time_horizon.tasks import Tasks
 
 RESAMPLES = 1000

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from sitegen.analysis.arrays import FEW_CASES
 from sitegen.analysis.cautions import UNGRADED, Unfinished
+from sitegen.analysis.failures.blind_spots import BlindSpot
 from sitegen.analysis.failures.candidates import Failure
 from sitegen.analysis.failures.clusters import Cell
 from sitegen.analysis.failures.tally import Tally
@@ -215,6 +216,11 @@ class Phrases:
                 yield self._say("tally.share", share=tally.not_reproduced_share)
             if tally.intermittent:
                 yield self._say("tally.intermittent", n=tally.intermittent)
+
+    def blind_spot(self, spot: BlindSpot) -> str:
+        """As in "failed 94 of 100 items, where a model of its strength would fail 9"."""
+        key = "blind.count" if round(spot.expected) else "blind.count_rare"
+        return self._say(key, failed=round(spot.failures), n=spot.items, expected=round(spot.expected))
 
     def counted(self, cell: Cell) -> str:
         """The failures that a cell counts, or why it has no count: too few reruns must never read as zero."""
