@@ -121,17 +121,24 @@ def count_cells(results: Results, rows: pl.Expr) -> Counts:
     return np.stack(cells)
 
 
-def count_outcomes(results: Results) -> tuple[Grading, Grading | None]:
-    """The strict grading, and the lenient one if the results have it. Unfinished attempts are the gaps."""
+def count_outcomes(results: Results, lenient: pl.Expr | None = None) -> tuple[Grading, Grading | None]:
+    """The strict grading, and that of a `lenient` verdict. Unfinished attempts are the gaps."""
     main = pl.col("phase") == MAIN
     finished = count_cells(results, main & pl.col("finished"))
     started = count_cells(results, main)
 
-    def grading(verdict: str) -> Grading:
-        passes = count_cells(results, main & pl.col("finished") & pl.col(verdict))
+    def grading(verdict: pl.Expr) -> Grading:
+        passes = count_cells(results, main & pl.col("finished") & verdict)
         published = Outcomes(finished, passes)
         return Grading(
             published, published if np.array_equal(started, finished) else Outcomes(started, passes)
         )
 
-    return grading("passed"), grading("passed_lenient") if results.has_lenient else None
+    strict = grading(pl.col("passed"))
+    if lenient is None:
+        return strict, None
+    forgiving = grading(lenient)
+    # The same object is scored and resampled only once.
+    return strict, strict if np.array_equal(
+        strict.published.passes, forgiving.published.passes
+    ) else forgiving

@@ -25,7 +25,7 @@ from sitegen.analysis.outcomes import Grading, Outcomes, count_outcomes
 from sitegen.analysis.ranking.boards import Alternative, BoardBuilder, Contests
 from sitegen.analysis.ranking.head_to_head import judge_pairs
 from sitegen.analysis.ranking.leaderboard import Leaderboard
-from sitegen.analysis.ranking.leniency import Leniency, compare_gradings
+from sitegen.analysis.ranking.leniency import Leniency, compare_gradings, lenient_verdict
 from sitegen.analysis.ranking.partial_scores import PartialScores, find_partial_scores, with_default_measure
 from sitegen.analysis.report_json import report_json
 from sitegen.analysis.sections import analyse_sections
@@ -183,7 +183,7 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
         "scores to resample",
         "Lower resamples in sitegen.toml.",
     )
-    strict, lenient = count_outcomes(results)
+    strict, lenient = count_outcomes(results, lenient_verdict(results, summary))
     outcomes = strict.published
 
     builder = BoardBuilder(results, strict)
@@ -199,7 +199,9 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
 
     leniency = None
     if forgiving := boards.lenient:
-        leniency = compare_gradings(results, boards.strict[forgiving.measure], forgiving, failures, families)
+        leniency = compare_gradings(
+            results, summary, boards.strict[forgiving.measure], forgiving, failures, families
+        )
     return Report(
         config=config,
         models=models,

@@ -15,7 +15,7 @@ class LimitedShortlist:
     def __init__(self, results: Results, failed: pl.DataFrame) -> None:
         self._results, self._failed = results, failed
         self._parts: list[pl.DataFrame] = []
-        self.unjudged = 0  # rows
+        self.unjudged = failed["row"].clear()
 
     def add(self, cases: pl.DataFrame) -> None:
         self._parts.append(cases)
@@ -29,7 +29,7 @@ class LimitedShortlist:
         rows = cases.select("row").with_row_index("case").explode("row")
         depth = self._depths[self._depths["row"].search_sorted(rows["row"])]["depth"]
         cases = cases.sort(rows.with_columns(depth).group_by("case").min().sort("case")["depth"], *CASE)
-        self.unjudged += cases["row"][most:].explode().n_unique()
+        self.unjudged = pl.concat([self.unjudged, cases["row"][most:].explode()]).unique()
         return cases.head(most)
 
     @cached_property

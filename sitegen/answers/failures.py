@@ -5,7 +5,7 @@ import polars as pl
 from sitegen.answers.accepted import with_each_entry
 from sitegen.answers.attempt_text import HIGHLIGHTED
 from sitegen.answers.close_calls import close_calls
-from sitegen.answers.equivalence.batch import TAIL_CHARACTERS, shortlist
+from sitegen.answers.equivalence.batch import TAIL_CHARACTERS, is_comparable, shortlist
 from sitegen.answers.equivalence.canonical import answer_key
 from sitegen.results.error_text import ERROR_FOR_ANSWER
 from sitegen.results.text import is_filled
@@ -33,6 +33,7 @@ def answer_facts(replies: pl.DataFrame) -> pl.DataFrame:
     return replies.select(
         "cut_off",
         other_answer=pl.when(is_other).then(given.hash()),
+        compared=is_comparable(),
         trapped=trapped,
         highlighted=HIGHLIGHTED,
         close_call=close_calls(replies.with_columns(pl.col("response").str.tail(TAIL_CHARACTERS))),

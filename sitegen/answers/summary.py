@@ -25,6 +25,7 @@ _COUNTED_FAILURE = FAILED & (pl.col("phase") != STABILITY)
 _UNREAD = {
     "kind": pl.lit("wrong", kinds.Kind),
     "form": pl.lit(None, Form),
+    "compared": pl.lit(False),
     "lacks": pl.lit(None, Lack),
     "other_answer": pl.lit(None, pl.UInt64),
     "trapped": pl.lit(None, pl.Boolean),
@@ -41,6 +42,7 @@ class TextSummary:
     phase, attempt, `forgiven` (by the lenient verdict) and:
       kind          one of KINDS
       form          how the answer is the expected value in another form, if it is
+      compared      the rules of form read it; false throughout unless every model's failures were examined
       lacks         the evidence that it lacks, if any: see `Lack`
       other_answer  a hash of the answer, where it is a real alternative to the key
       trapped       the answer is the trap answer; null where the item has none
@@ -80,12 +82,14 @@ def summarise_text(
         failed = _with_facts(failed, reader.facts(judge(cases, advance)))
     # A grader that extracted the right answer and marked something else has not misread the answer.
     deliberate = (pl.col("form") == "identical") & pl.col("forgiven") & pl.col("highlighted")
+    unjudged = reader.shortlist.unjudged
     failed = failed.with_columns(
         pl.when(~deliberate).then("form"),
+        pl.col("compared") & ~pl.col("row").is_in(unjudged.implode()) & (models is None),
         pl.when(pl.col("form").is_null(), pl.col("kind") != "request_error").then("other_answer"),
         pl.when((pl.col("kind") == "wrong") | (pl.col("lacks") != "unstated")).then("lacks"),
     )
-    return _settled(TextSummary(failed, pl.concat(reader.suspect_passes), reader.shortlist.unjudged), results)
+    return _settled(TextSummary(failed, pl.concat(reader.suspect_passes), len(unjudged)), results)
 
 
 class _Reader:

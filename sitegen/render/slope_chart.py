@@ -17,7 +17,6 @@ def slope_chart(site: ReportPart, leniency: Leniency) -> Chart | None:
     ][:_MOST_SLOPES]
     if not scored:
         return None
-    changed = {*leniency.moved, *(site.report.boards[measure.key].leaders if leniency.leaders_change else ())}
     labels = short_names([site.model_name(shift.model) for shift, *_ in scored])
     series = []
     for shift, strict, lenient in scored:
@@ -26,7 +25,9 @@ def slope_chart(site: ReportPart, leniency: Leniency) -> Chart | None:
             "grading.hover", model=name, strict=measure.figure(strict), lenient=measure.figure(lenient)
         )
         points = [Point(0, strict, hover), Point(1, lenient, hover, labels[name])]
-        series.append(Series("line", points, tone="ink" if shift.model in changed else "grey", dots=True))
+        series.append(
+            Series("line", points, tone="ink" if shift.model in leniency.moved else "grey", dots=True)
+        )
     y = measure.axis(Estimate(value) for _, *both in scored for value in both)
     return Chart(
         say("grading.chart", measure=measure.noun),

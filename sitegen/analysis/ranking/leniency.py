@@ -10,6 +10,7 @@ from sitegen.analysis.arrays import model_bounds, share
 from sitegen.analysis.failures.candidates import Failure, Failures
 from sitegen.analysis.failures.clusters import Families
 from sitegen.analysis.ranking.leaderboard import Estimate, Leaderboard
+from sitegen.answers.summary import TextSummary
 from sitegen.config.measure import Measure
 from sitegen.results.schema import MAIN
 from sitegen.results.table import Results
@@ -36,6 +37,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class Leniency:
+    automatic: bool  # the rule is sitegen's check for right answers in another form, and not the benchmark's
     measure: Measure  # what the ranks follow
     shifts: tuple[Shift, ...]  # in the order of the strict board
     failures: int
@@ -43,6 +45,8 @@ class Leniency:
     forgiven_share: float | None
     reversed: int
     forgiven_by_family: dict[str, int]  # most first
+    forgiven_by_form: dict[str, int]  # most first; only if automatic
+    unexamined: int  # failures that the automatic check could not read
     strict_only: tuple[str, ...]  # models that have no lenient verdict, and so keep their strict ones
     leaders_change: bool
     moved: tuple[str, ...]  # models whose rank differs
@@ -53,11 +57,28 @@ class Leniency:
         return 2 * self.forgiven > self.failures
 
 
+def lenient_verdict(results: Results, summary: TextSummary) -> pl.Expr | None:
+    """The benchmark's own. Without one, if there are answers to read, a right one passes in any form."""
+    if results.has_lenient:
+        return pl.col("passed_lenient")
+    failed = summary.failed.select("row", "phase", "form", "compared").filter(phase=MAIN)
+    if not failed["compared"].any():
+        return None
+    return pl.col("passed") | pl.col("row").is_in(failed.drop_nulls("form")["row"].implode())
+
+
 def compare_gradings(
-    results: Results, strict: Leaderboard, lenient: Leaderboard, failures: Failures, families: Families
+    results: Results,
+    summary: TextSummary,
+    strict: Leaderboard,
+    lenient: Leaderboard,
+    failures: Failures,
+    families: Families,
 ) -> Leniency:
+    automatic = not results.has_lenient
     graded = (pl.col("phase") == MAIN) & pl.col("finished")
-    passed, passed_leniently = pl.col("passed"), pl.col("passed_lenient")
+    passed, passed_leniently = pl.col("passed"), lenient_verdict(results, summary)
+    assert passed_leniently is not None
     failed, forgiven, reversed_ = results.verdicts.select(
         failed=graded & ~passed,
         forgiven=graded & ~passed & passed_leniently,
@@ -92,7 +113,10 @@ def compare_gradings(
         families.of_item[results.verdicts["item"].filter(forgiven).to_numpy()], minlength=1
     )
     most_first = np.argsort(-by_family, kind="stable").tolist()
+    checked = summary.failed.select("phase", "form", "compared").filter(automatic, phase=MAIN)
+    by_form = checked.drop_nulls("form").group_by("form").len().sort("len", "form", descending=[True, False])
     return Leniency(
+        automatic=automatic,
         measure=strict.measure,
         shifts=shifts,
         failures=int(failed.sum()),
@@ -100,23 +124,28 @@ def compare_gradings(
         forgiven_share=share(int(forgiven.sum()), int(failed.sum())),
         reversed=int(reversed_.sum()),
         forgiven_by_family={families.names[at]: int(by_family[at]) for at in most_first if by_family[at]},
-        strict_only=results.strict_only,
+        forgiven_by_form=dict(by_form.rows()),
+        unexamined=checked.filter(~pl.col("compared"), pl.col("form").is_null()).height,
+        strict_only=() if automatic else results.strict_only,
         leaders_change=set(strict.leaders) != set(lenient.leaders),
         moved=tuple(shift.model for shift in shifts if shift.strict_rank != shift.lenient_rank),
-        example=_example(results, failures, shifts),
+        example=_example(results, failures, shifts, by_form["form"].to_list()),
     )
 
 
-def _example(results: Results, failures: Failures, shifts: tuple[Shift, ...]) -> Failure | None:
-    """A forgiven failure of the model that gains most: if possible marked, confirmed and not its card."""
+def _example(
+    results: Results, failures: Failures, shifts: tuple[Shift, ...], forms: list[str]
+) -> Failure | None:
+    """Of the model that gains most: if possible in the commonest form, marked, confirmed and not its card."""
     public = results.public_items.to_numpy()
     for shift in sorted(shifts, key=lambda shift: -shift.forgiven):
         forgiven = failures.of(results.models.index(shift.model))
-        forgiven = forgiven.with_row_index("depth").filter("forgiven")
+        forgiven = forgiven.with_row_index("depth").filter(pl.col("forgiven") | pl.col("form").is_in(forms))
         forgiven = forgiven.filter(public[forgiven["item"].to_numpy()])
         if forgiven.height:
+            rarer_form = ~pl.col("form").is_in(forms[:1]).fill_null(False)
             forgiven = forgiven.sort(
-                ~pl.col("highlighted"), "status", pl.col("depth") == 0, maintain_order=True
+                rarer_form, ~pl.col("highlighted"), "status", pl.col("depth") == 0, maintain_order=True
             )
             return failures.describe(forgiven.drop("depth").head(1))[0]
         if not shift.forgiven:

@@ -30,6 +30,13 @@ _SECOND_THOUGHTS = (
 )
 
 
+def is_comparable() -> pl.Expr:
+    """Of `with_replies`: there is a key, something to compare with it, and a rule left on."""
+    said = pl.any_horizontal(pl.col("answer", "response").is_not_null(), "cut_off")
+    all_off = pl.col("off").str.count_matches("|".join(FORMS)) >= len(FORMS)
+    return pl.col("expected").str.len_bytes().is_between(1, _LONGEST_KEY) & said & ~all_off
+
+
 def readings(failures: pl.DataFrame) -> pl.DataFrame:
     """`with_replies`, as a row for each text that may be a failure's answer, with `text` and `form`."""
     answer, reply = pl.col("answer"), pl.col("text")

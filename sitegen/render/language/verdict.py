@@ -140,7 +140,14 @@ class Verdict(BoardVerdict):
         return self._say(f"verdict.by.{board.measure}", outcome=self.outcome(board.leaders))
 
     def under(self, choice: Alternative) -> str:
-        return self._say(f"choices.outcome.{choice.choice}", outcome=self.outcome(choice.leaders))
+        return self._say(f"choices.outcome.{self.way(choice)}", outcome=self.outcome(choice.leaders))
+
+    def way(self, choice: Alternative) -> str:
+        """The key of its messages, which say whose rule a lenient one is."""
+        leniency = self._report.leniency
+        return (
+            "automatic" if choice.choice == "lenient" and leniency and leniency.automatic else choice.choice
+        )
 
     def _reason_for(self, rival: Contender) -> str:
         unfinished = {run.model for run in self._report.cautions.unfinished}
