@@ -40,17 +40,15 @@ def find_blind_spots(failures: Failures, outcomes: Outcomes, families: Families)
     models, names = failures.models, families.names
     if np.count_nonzero(outcomes.finished.any(axis=1)) < _FEWEST_MODELS or len(names) < _FEWEST_FAMILIES:
         return None
-    sums = [_family_sums(outcomes, model, families) for model in range(len(models))]
-    items, failed, expected, variance, third_moment = np.stack(sums, axis=1)
-    excess = failed - expected
-    # A few rivals measure an item roughly, so every model seems to do badly in a hard family.
-    shared = ratio(excess.sum(axis=0) - excess, variance.sum(axis=0) - variance, 0.0).clip(min=0) * variance
+    sums = np.stack([_family_sums(outcomes, model, families) for model in range(len(models))], axis=2)
+    items, failed, expected, variance, third_moment = sums.swapaxes(0, 1)  # each by curve, model and family
     error = np.sqrt(variance)
-    strength = ratio(excess - 0.5, error, 0.0).round(9)
+    strength = ratio(failed - expected - 0.5, error).round(9)
     bar = NormalDist().inv_cdf(1 - _FALSE_FINDINGS / len(names))
     # Rare failures have a longer tail than the normal curve: this is the Cornish-Fisher correction.
-    bars = bar + ratio(third_moment, error**3, 0.0).clip(min=0) * (bar**2 - 1) / 6
-    found = np.argwhere(strength - ratio(shared, error, 0.0) > bars).tolist()
+    bars = bar + ratio(third_moment, error**3).clip(min=0) * (bar**2 - 1) / 6
+    found = np.argwhere((strength > bars).all(axis=0)).tolist()
+    items, failed, expected, strength = items[0], failed[0], expected[0], strength[0]
 
     spots = [
         (
@@ -71,19 +69,38 @@ def find_blind_spots(failures: Failures, outcomes: Outcomes, families: Families)
 
 
 def _family_sums(outcomes: Outcomes, model: int, families: Families) -> Floats:
-    """By family: its items, its failures, and the mean, variance and third moment that its curve gives them."""
-    compared = outcomes.finished[model] & (outcomes.finishers > 1)
+    """By family: items, failures, and the mean, variance and third moment that a curve gives those.
+
+    There are two curves. The first, which is published, knows only how the others did on each item. A few
+    rivals measure that roughly, so by it alone every model has a blind spot in a hard family. The second
+    knows how they did on the family too.
+    """
+    compared, size = outcomes.finished[model] & (outcomes.finishers > 1), len(families.names)
     if not compared.any():
-        return np.zeros((5, len(families.names)))
-    passed = outcomes.shares(model)[compared]
-    others_passed, others = outcomes.total_share[compared] - passed, outcomes.finishers[compared] - 1
-    odds, kind = np.unique((others_passed + 0.5) / (others - others_passed + 0.5), return_inverse=True)
-    weights, passes = (np.bincount(kind, values)[None] / len(kind) for values in (None, passed))
-    ((height, slope),) = fit_curves(np.log(odds), weights, passes)
-    risk = 1 - sigmoid(height + slope * np.log(odds))[kind]
-    spread = risk * (1 - risk)
-    terms = (None, 1 - passed, risk, spread, spread * (1 - 2 * risk))
-    return np.stack([np.bincount(families.of_item[compared], term, len(families.names)) for term in terms])
+        return np.zeros((2, 5, size))
+    family, passed = families.of_item[compared], outcomes.shares(model)[compared]
+    passes, others = outcomes.total_share[compared] - passed, outcomes.finishers[compared] - 1.0
+    rate = ((np.bincount(family, passes) + 0.5) / (np.bincount(family, others) + 1))[family]
+    # The more alike the items of a family are, the more its rate says of each: a beta-binomial prior.
+    chance = others * rate * (1 - rate)
+    unlike = ratio(((passes - others * rate) ** 2 - chance).sum(), (chance * (others - 1)).sum(), 1.0)
+    trust = 1 / np.clip(unlike, 0.02, 0.9) - 1
+
+    def sums(added_passes: Floats | float, added_failures: Floats | float) -> list[np.ndarray]:
+        risk = _risk(np.log((passes + added_passes) / (others - passes + added_failures)), passed)
+        spread = risk * (1 - risk)
+        terms = (np.ones_like(risk), 1 - passed, risk, spread, spread * (1 - 2 * risk))
+        return [np.bincount(family, term, size) for term in terms]
+
+    return np.array([sums(0.5, 0.5), sums(trust * rate, trust * (1 - rate))])
+
+
+def _risk(ease: Floats, passed: Floats) -> Floats:
+    """The chance of failing each item, by a logistic curve. Items of equal ease are fitted as one."""
+    distinct, at = np.unique(ease, return_inverse=True)
+    weights, passes = (np.bincount(at, values)[None] / len(at) for values in (None, passed))
+    ((height, slope),) = fit_curves(distinct, weights, passes)
+    return 1 - sigmoid(height + slope * distinct)[at]
 
 
 def _cause(failures: Failures, outcomes: Outcomes, model: int, in_family: np.ndarray) -> str | None:

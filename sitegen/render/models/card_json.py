@@ -16,6 +16,7 @@ def card_json(site: ReportPart, cards: Cards, model: str) -> dict[str, Any]:
     report, tally = site.report, site.report.tallies[model]
     shown, figures = cards.shown.get(model), card_figures(report.cards.get(model))
     standing = [phrases.standing(site, model), *phrases.figures(site, model), *phrases.cautions(site, model)]
+    spots = report.blind_spots.of[model] if report.blind_spots else ()
     return {
         "schema_version": SCHEMA_VERSION,
         "model": model,
@@ -31,11 +32,13 @@ def card_json(site: ReportPart, cards: Cards, model: str) -> dict[str, Any]:
         "standing": plain(site.standing[model]),
         "basis": report.failures.basis,
         "counts": plain(tally),
+        "blind_spots": plain(spots),
         "run_settings": report.run_settings.get(model, {}),
         "summary": {
             "standing": joined(standing),
             "failures": joined(site.phrases.tally(tally)),
             "card": joined(site.phrases.card(model)) or None,
+            "blind_spots": [phrases.blind_spot(site, spot) for spot in spots],
             "set_aside": site.phrases.set_aside(model) or None,
         },
         "card": _failure(site, shown) | figures if shown and figures else None,

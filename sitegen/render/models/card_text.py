@@ -46,6 +46,9 @@ class CardText:
             yield from self._failure(failure)
         if summary.get("set_aside"):
             yield style.paragraph(summary["set_aside"])
+        if spots := summary.get("blind_spots"):
+            yield style.heading(say("blind.title"), 2)
+            yield style.bullets(spots)
         if card["run_settings"]:
             yield style.heading(say("model.settings.title"), 2)
             yield style.bullets(
