@@ -2,14 +2,14 @@
 "use strict";
 
 (() => {
-  const FILTERS = ["model", "family", "level", "status", "solo", "q"];
+  const FILTERS = ["model", "family", "level", "band", "status", "kind", "doubt", "solo", "leaders", "q"];
   const FROM_INDEX = ["model", "family", "level"]; // the filters whose options arrive with it
   const STATUSES = ["confirmed", "not_reproduced", "pending"];
   const MOST_UNFAILED = 20;
   const FIRST_SCREEN = 6; // rows; the text of the others loads once the page has been drawn
   const TEXT_WAIT_MS = 25; // text that takes longer joins rows that are already shown
-  const [form, count, remarks, results, clear] =
-    ["filters", "count", "remarks", "results", "clear"].map((id) => document.getElementById(id));
+  const [form, folded, count, remarks, results, clear] =
+    ["filters", "more-filters", "count", "remarks", "results", "clear"].map((id) => document.getElementById(id));
   const pageTitle = document.title;
   const here = (query) => sitegen.address(sitegen.routes.failures, query);
   const elsewhere = document.getElementById("elsewhere") ?? "";
@@ -36,35 +36,41 @@
   function setForm(query, names) {
     for (const name of names) {
       const value = query.get(name) ?? "";
-      if (name === "solo") fields.solo.checked = value === "1";
+      if (fields[name]?.type === "checkbox") fields[name].checked = value === "1";
       else if (fields[name] && fields[name].value !== value) fields[name].value = value;
     }
     clear.hidden = !FILTERS.some((name) => query.get(name));
+    const chosen = [...folded.querySelectorAll("option:checked:not([value='']), label:has(> :checked)")];
+    folded.querySelector("summary span").textContent = chosen.map((node) => ` · ${node.textContent.trim()}`).join("");
   }
 
-  // Each filter as a position in the index: null when it is not set, and -1 when the report has no such thing.
+  // Each filter as a position among its values: null when it is not set, and -1 when the report has no such thing.
   function positions({ index }, query) {
     const find = (name, values) => (query.get(name) ? values.indexOf(query.get(name)) : null);
     return {
       model: find("model", index.models.map(({ id }) => id)),
       family: find("family", index.families.map(({ id }) => id)),
       level: find("level", index.levels.map((level) => level?.toString())),
-      status: find("status", STATUSES),
+      ...Object.fromEntries(["band", "status", "kind", "doubt"].map((name) =>
+        [name, find(name, [...fields[name].options].slice(1).map(({ value }) => value))])),
     };
   }
 
   async function select(parts, query, isCurrent) {
     const { index, say } = parts;
-    const { model, family, level, status } = positions(parts, query);
-    const [solo, phrase] = [query.get("solo") === "1", query.get("q")?.trim()];
+    const { model, family, level, band, status, kind, doubt } = positions(parts, query);
+    const [solo, leaders, phrase] = [query.get("solo") === "1", query.get("leaders") === "1", query.get("q")?.trim()];
+    const admits = (wanted, value) => wanted === null || wanted === value;
     const list = await sitegen.load(sitegen.routes.failuresData + (model === null ? "all" : `model-${model}`));
     const modelAt = (row) => model ?? list.model[row];
-    const kinds = index.kinds.map((kind) => (status === null || kind.status === STATUSES[status]) && (!solo || kind.solo));
-    const within = (item) => (family === null || index.family[item] === family) && (level === null || index.level[item] === level);
+    const kinds = index.kinds.map((cell) => admits(status, STATUSES.indexOf(cell.status)) && admits(kind, cell.kind)
+      && admits(doubt, Number(cell.contested)) && (!solo || cell.solo));
+    const within = (item) => admits(family, index.family[item]) && admits(level, index.level[item]);
     let rows = [];
     let unlisted = 0;
     for (let row = 0; row < list.item.length; row++) {
-      if (!kinds[list.kind[row]] || !within(list.item[row])) continue;
+      if (!kinds[list.kind[row]] || !within(list.item[row]) || !admits(band, list.band[row])) continue;
+      if (leaders && !index.models[modelAt(row)].leader) continue;
       rows.push(row);
       unlisted += list.more?.[row] ?? 0;
     }
@@ -72,7 +78,7 @@
     if (!phrase) return chosen;
 
     const failed = new Set(rows.map((row) => list.item[row]));
-    const others = model === null && status === null && !solo
+    const others = [model, band, status, kind, doubt].every((filter) => filter === null) && !solo && !leaders
       ? [...index.ids.keys()].filter((item) => within(item) && !parts.is(item, "failed"))
       : [];
     const items = new Set([...failed, ...others]);
@@ -118,7 +124,7 @@
   function remarksOn(parts, query, chosen) {
     const { index, say, el, paragraph } = parts;
     const { list, rows, unlisted, found, uncovered } = chosen;
-    const doubted = unlisted ? 0 : rows.filter((row) => index.kinds[list.kind[row]].contested).length;
+    const doubted = unlisted || query.get("doubt") ? 0 : rows.filter((row) => index.kinds[list.kind[row]].contested).length;
     const skipped = found?.unsearched;
     return [
       !query.get("status") && byStatus(parts, query, chosen),
@@ -146,7 +152,7 @@
     setForm(query, FROM_INDEX);
     const unknown = Object.entries(positions(parts, query)).find(([, position]) => position === -1)?.[0];
     if (unknown) {
-      fill(count, say(`explorer.unknown.${unknown}`, { name: query.get(unknown) }));
+      fill(count, say(`explorer.unknown.${FROM_INDEX.includes(unknown) ? unknown : "value"}`, { filter: unknown, name: query.get(unknown) }));
       return [remarks, results].forEach((node) => fill(node));
     }
     results.classList.add("stale");
@@ -219,6 +225,7 @@
   for (const node of [remarks, results]) node.replaceChildren();
   count.textContent = count.dataset.loading;
   form.hidden = false;
+  folded.open = matchMedia("(min-width: 40rem)").matches;
   const go = sitegen.follow(draw, complain);
 
   // Typing is one step of history, however many keys it takes.

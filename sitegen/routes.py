@@ -97,7 +97,7 @@ def possible_roots(path: str) -> list[str]:
 
 
 def failures(**filters: object) -> str:
-    """The explorer. The filters are model, family, level, status, solo, q and item."""
+    """The explorer. The filters are the names in its form, and `item`. A switch is on at 1."""
     return _with_query(FAILURES, filters)
 
 

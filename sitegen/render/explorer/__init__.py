@@ -19,7 +19,8 @@ import polars as pl
 
 from sitegen import routes
 from sitegen.analysis.arrays import Flags, flags_of
-from sitegen.analysis.failures.candidates import STATUSES
+from sitegen.analysis.failures.candidates import BANDS, STATUSES
+from sitegen.answers.kinds import KINDS
 from sitegen.render.explorer.attempts import Attempts
 from sitegen.render.explorer.cells import Cells, word_cells
 from sitegen.render.explorer.lists import as_columns, overview
@@ -118,6 +119,8 @@ class Explorer:
             scripts=_SCRIPTS,
             data_version=version,
             statuses=STATUSES,
+            kinds=KINDS,
+            bands=BANDS,
             first_rows=list(_first_rows(site, self.listed, text.first_records)),
             cut_items=int(text.cut.sum()),
         )
@@ -132,7 +135,12 @@ def _index(site: ReportPart, cells: Cells, text: ItemText) -> dict[str, Any]:
         "messages": site.messages.patterns(_MESSAGES),
         "pageRows": PAGE_ROWS,
         "models": [
-            {"id": model, "name": site.model_name(model), "page": routes.model_file(model)}
+            {
+                "id": model,
+                "name": site.model_name(model),
+                "page": routes.model_file(model),
+                "leader": model in report.board.leaders,
+            }
             for model in report.models
         ],
         "modelOrder": [site.number[model] for model in report.board.order],

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from sitegen.analysis.arrays import Counts
-from sitegen.analysis.failures.candidates import Failure
+from sitegen.analysis.failures.candidates import BANDS, Failure
+from sitegen.answers.kinds import KINDS
 from sitegen.render.distinct_rows import number_rows
 from sitegen.render.explorer.attempts import LONGEST_REASON
 from sitegen.render.report_part import ReportPart
@@ -16,17 +17,7 @@ from sitegen.results.schema import MAIN
 Kind = dict[str, Any]
 
 # The columns of the failures that a failure's description does not depend on.
-_UNDESCRIBED = (
-    "model",
-    "item",
-    "row",
-    "others",
-    "others_passed",
-    "others_mixed",
-    "others_pass_rate",
-    "well_covered",
-    "close_call",
-)
+_UNDESCRIBED = ("model", "item", "row", "^others.*$", "band", "well_covered", "close_call")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +25,7 @@ class Cells:
     kinds: list[Kind]
     codes: Counts  # positions in `kinds`, a row per model and a column per item
     others: list[str]  # as in "5 of 5 other models passed"
-    failures: pl.DataFrame  # in the order of the report's: model, item, and positions `kind` and `others`
+    failures: pl.DataFrame  # in the report's order: model, item, band, and positions `kind` and `others`
 
 
 def word_cells(site: ReportPart) -> Cells:
@@ -63,7 +54,8 @@ def word_cells(site: ReportPart) -> Cells:
     codes[cut] = cut_codes
     codes[at] = failed_codes
     phrases, others = _others(site)
-    listed = table.select("model", "item", kind=failed_codes.astype(codes.dtype), others=others)
+    band = pl.col("band").fill_null(len(BANDS))
+    listed = table.select("model", "item", band, kind=failed_codes.astype(codes.dtype), others=others)
     return Cells(kinds, codes, phrases, listed)
 
 
@@ -118,6 +110,7 @@ def _failed(site: ReportPart, failure: Failure, attempts: int, passes: int, lost
         "doubts": list(phrases.doubts(failure)),
         "status": failure.status,
         "statusName": phrases.status(failure),
+        "kind": KINDS.index(failure.kind),
         "solo": failure.solo,
         "contested": failure.contested,
         "red": failure.red,

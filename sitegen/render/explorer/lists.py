@@ -7,6 +7,7 @@ import polars as pl
 
 from sitegen.analysis.arrays import Counts
 from sitegen.analysis.report import Report
+from sitegen.render.distinct_rows import number_rows
 from sitegen.render.explorer.cells import Cells
 from sitegen.render.explorer.scripts import packed
 from sitegen.render.text_budget import equal_cap
@@ -38,9 +39,13 @@ def overview(report: Report, cells: Cells) -> pl.DataFrame:
     ]
     more: Counts = np.zeros(table.height, dtype=np.uint32)
     if table.height > MOST_LISTED:
-        places = pl.DataFrame({"family": report.families.of_item, "level": level}).to_struct().rank("dense")
-        filters = places.gather(table["item"]) * 6 + table["status"].to_physical() * 2 + table["solo"]
-        kept, more = _first_of_each(filters.gather(order).to_numpy())
+        leads = pl.Series(report.models).is_in(report.board.leaders)
+        filters = depth.select(
+            *("level", "band", "status", "kind", "contested", "solo"),
+            family=report.families.of_item[table["item"].to_numpy()],
+            leads=leads.gather(table["model"]),
+        )
+        kept, more = _first_of_each(number_rows(filters)[0][order.to_numpy()])
         order = order.gather(kept)
     return cells.failures[order].with_columns(more=more)
 
