@@ -158,11 +158,11 @@ def _remarks(report: Report) -> Iterator[Finding]:
         yield remark(NO_CONTACT, "Vendors cannot dispute a grade: set contact or repository in sitegen.toml.")
     filled = {
         "family": report.families.names != (NO_FAMILY,),
-        "level": report.levels,
+        "level": report.levels or report.measured_levels,
         "passed_lenient": report.leniency,
     }
     if lacking := [column for column, present in filled.items() if not present]:
-        advice = f"Sections of the front page are empty. To fill them, add columns: {', '.join(lacking)}."
+        advice = f"Sections of the front page are left out. To fill them, add columns: {', '.join(lacking)}."
         yield remark("empty_sections", advice)
     if not report.other_boards:
         yield remark(

@@ -13,7 +13,15 @@ from sitegen.analysis.failures import family_examples as examples
 from sitegen.analysis.failures.blind_spots import BlindSpots, find_blind_spots
 from sitegen.analysis.failures.candidates import Failure, Failures, find_failures
 from sitegen.analysis.failures.cards import ModelCard, card_remarks, choose_cards
-from sitegen.analysis.failures.clusters import Families, Levels, count_families, count_levels, number_families
+from sitegen.analysis.failures.clusters import (
+    Families,
+    Levels,
+    MeasuredLevels,
+    count_families,
+    count_levels,
+    measure_levels,
+    number_families,
+)
 from sitegen.analysis.failures.habits import Habits, find_habits
 from sitegen.analysis.failures.puzzle import choose_puzzle
 from sitegen.analysis.failures.suspect_keys import SuspectKey, find_suspect_keys
@@ -75,6 +83,7 @@ class Report:
     puzzle: Failure | None
     families: Families
     levels: Levels | None
+    measured_levels: MeasuredLevels | None
     leniency: Leniency | None
     partial_scores: PartialScores | None
     suspect_keys: tuple[SuspectKey, ...]
@@ -231,6 +240,7 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
         puzzle=choose_puzzle(failures, results, board, suspect_keys),
         families=families,
         levels=count_levels(failures, outcomes),
+        measured_levels=measure_levels(failures, outcomes, board.leaders),
         leniency=leniency,
         partial_scores=find_partial_scores(results, board),
         suspect_keys=suspect_keys,

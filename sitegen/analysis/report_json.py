@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sitegen import routes
+from sitegen.analysis.failures.candidates import BANDS
 from sitegen.analysis.failures.cards import ModelCard
-from sitegen.analysis.failures.clusters import Breakdown
+from sitegen.analysis.failures.clusters import Breakdown, MeasuredLevels
 from sitegen.config import ModelFacts, localise
 from sitegen.config.measure import Measure
 from sitegen.config.settings import FIGURE_SETTINGS
@@ -75,6 +76,7 @@ def report_json(report: "Report") -> dict[str, Any]:
         "families": _by_group(families.names, families.counts),
         "levels": _nonzero(levels.levels, levels.counts.published.sum(axis=0)) if levels else {},
         "level_details": _by_group(levels.levels, levels.counts) if levels else {},
+        "measured_levels": _bands(report.measured_levels) if report.measured_levels else [],
         "suspect_keys": report.suspect_keys,
         "suspect_passes": report.suspect_passes,
         "cautions": report.cautions,
@@ -119,6 +121,15 @@ def _by_group(names: tuple[object, ...], counts: Breakdown) -> dict[object, Any]
     return {
         name: {"items": int(counts.items[at])} | plain(counts.cell(group=at)) for at, name in enumerate(names)
     }
+
+
+def _bands(measured: MeasuredLevels) -> list[dict[str, float]]:
+    counts = measured.counts.published
+    everyone, leaders = counts.sum(axis=0).tolist(), counts[measured.leaders].sum(axis=0).tolist()
+    return [
+        {"low": low, "high": high, "failures": everyone[band], "leader_failures": leaders[band]}
+        for band, (low, high) in enumerate(BANDS)
+    ]
 
 
 def _about(report: "Report", model: str) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from typing import Any
 
 from sitegen import routes
 from sitegen.analysis.failures.suspect_keys import SuspectKey
+from sitegen.analysis.report import Report
 from sitegen.render.board import MOST_MODELS, report_boards
 from sitegen.render.cards import Cards
 from sitegen.render.citation import cite
-from sitegen.render.levels import level_charts, level_rows
+from sitegen.render.levels import level_charts, level_rows, measured_histograms
 from sitegen.render.matrix import arrange_matrix
 from sitegen.render.report_part import ReportPart
 from sitegen.render.sections import Section
@@ -30,6 +31,8 @@ _ENDING = 40  # characters of a response that stand for its answer
 def front_page(site: ReportPart, cards: Cards, sections: list[Section]) -> Iterator[SiteFile]:
     report = site.report
     rows = level_rows(report.levels) if report.levels else []
+    charts, histograms = level_charts(site, rows), measured_histograms(site)
+    missing = _missing_sections(report, has_levels=bool(charts or histograms))
     yield site.page(
         routes.FRONT,
         "index.html",
@@ -40,12 +43,28 @@ def front_page(site: ReportPart, cards: Cards, sections: list[Section]) -> Itera
         sections=sections,
         card_models=report.board.order[:_MOST_CARDS],
         boards=report_boards(site, MOST_MODELS),
-        matrix=arrange_matrix(site),
+        missing=missing,
+        matrix=None if "matrix" in missing else arrange_matrix(site),
         level_rows=rows,
-        level_charts=level_charts(site, rows),
+        level_charts=charts,
+        histograms=histograms,
         slopes=slope_chart(site, report.leniency) if report.leniency else None,
         **_CAPS,
     )
+
+
+def _missing_sections(report: Report, has_levels: bool) -> dict[str, str]:
+    """The ids of the sections that the results cannot fill, each with its message under Limits."""
+    missing = {}
+    if not report.tally.candidates:
+        missing = dict.fromkeys(("horizons", "matrix", "levels"), "no_failures")
+    elif len(report.families.names) < 2:
+        missing["matrix"] = "one_family"
+    if not has_levels:
+        missing.setdefault("levels", "uncounted" if report.levels or report.measured_levels else "no_levels")
+    if not report.leniency:
+        missing["grading"] = "one_grading"
+    return missing
 
 
 def models_page(site: ReportPart) -> Iterator[SiteFile]:

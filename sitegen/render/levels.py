@@ -1,17 +1,18 @@
-"""The counts and rates of failures by level, for one model or for all."""
+"""Failures by declared level, for one model or for all, and by measured level."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sitegen import routes
+from sitegen.analysis.failures.candidates import BANDS
 from sitegen.analysis.failures.clusters import Cell, Levels
-from sitegen.render.charts.chart import Axis, Chart, Point, Series, axis_from_zero, category_axis
+from sitegen.render.charts.chart import Chart, Point, Series, axis_from_zero, category_axis
 from sitegen.render.report_part import ReportPart
 
 MOST_LEVELS = 100
 
 _MOST_LABELLED_RATES = 8
-_MOST_LABELLED_PENDING = 4
+_MOST_LABELLED_PENDING = 5
 _HEIGHT = 170
 
 
@@ -20,6 +21,20 @@ class LevelRow(NamedTuple):
     items: int  # for one model, those that it finished
     cell: Cell
     rated: Cell  # gives the failure rate: the same models at every level, where that is possible
+
+
+class Bar(NamedTuple):
+    tick: str
+    name: str
+    cell: Cell
+    filters: dict[str, object]  # with a status, they make the explorer list what the bar counts
+
+
+class Histogram(NamedTuple):
+    title: str
+    total: Cell
+    bars: list[Bar]
+    chart: Chart | None
 
 
 def level_rows(levels: Levels, model: int | None = None) -> list[LevelRow]:
@@ -35,40 +50,66 @@ def level_rows(levels: Levels, model: int | None = None) -> list[LevelRow]:
 
 def level_charts(site: ReportPart, rows: Sequence[LevelRow], model: str | None = None) -> list[Chart]:
     """The counts and the rates, without a chart that would be empty."""
-    counted = any(row.cell.published or row.cell.pending for row in rows)
-    failed = any(row.rated.failure_rate for row in rows)
-    return [draw(site, rows, model) for draw, wanted in ((_histogram, counted), (_rates, failed)) if wanted]
-
-
-def _histogram(site: ReportPart, rows: Sequence[LevelRow], model: str | None) -> Chart:
     say, basis = site.messages.text, site.report.failures.basis
-    beside = any(row.cell.pending for row in rows)
+    bars = [
+        Bar(str(level), say("term.level_n", level=level), cell, {"model": model, "level": level})
+        for level, _, cell, _ in rows
+    ]
+    counts = _histogram(site, bars, say(f"levels.count_title.{basis}"), say("term.level"))
+    return [chart for chart in (counts, _rates(site, rows, model)) if chart]
+
+
+def measured_histograms(site: ReportPart) -> list[Histogram]:
+    """That of all the models, then the leaders' unless all or none lead. Neither if nothing is counted."""
+    say, measured = site.messages.text, site.report.measured_levels
+    if not measured or not measured.counts.published.any():
+        return []
+
+    def histogram(whose: str, models: list[int] | None, **filters: object) -> Histogram:
+        bars = []
+        for band in range(len(BANDS)):
+            tick, cell = say(f"levels.band.{band}"), measured.counts.cell(models, band)
+            bars.append(Bar(tick, say("levels.band_name", share=tick), cell, filters | {"band": band}))
+        title = say(f"levels.{whose}.{site.report.failures.basis}", n=len(models or site.report.models))
+        chart = _histogram(site, bars, title, say("levels.band_title"))
+        return Histogram(title, measured.counts.cell(models), bars, chart)
+
+    if 0 < len(measured.leaders) < len(site.report.models):
+        return [histogram("of_all", None), histogram("of_leaders", measured.leaders, leaders=1)]
+    return [histogram("of_all", None)]
+
+
+def _histogram(site: ReportPart, bars: Sequence[Bar], title: str, x_title: str) -> Chart | None:
+    say, basis = site.messages.text, site.report.failures.basis
+    largest = max((max(bar.cell.published, bar.cell.pending) for bar in bars), default=0)
+    if not largest:
+        return None
+    beside = any(bar.cell.pending for bar in bars)
     width, shift = (0.42, 0.22) if beside else (0.8, 0)
-    status = "confirmed" if basis == "confirmed" else "pending"
     others, red, pending = [], [], []
-    for at, (level, _, cell, _) in enumerate(rows):
-        hover = say(f"levels.hover.{basis}", level=level, n=cell.published, solo=cell.red)
+    for at, (_, name, cell, filters) in enumerate(bars):
+        hover = say(f"levels.hover.{basis}", name=name, n=cell.published, solo=cell.red)
         top = site.phrases.counted(cell) if cell.cases else ""
-        href = routes.failures(model=model, level=level, status=status)
+        href = routes.failures(**filters, status=site.phrases.listed_status(cell))
         red.append(Point(at - shift, cell.red, hover, href=href))
         others.append(Point(at - shift, cell.published - cell.red, hover, top, href, base=cell.red))
-        waiting = routes.failures(model=model, level=level, status="pending")
-        hover = say("levels.hover.pending", level=level, n=cell.pending)
-        labelled = cell.pending and len(rows) <= _MOST_LABELLED_PENDING
+        hover = say("levels.hover.pending", name=name, n=cell.pending)
+        labelled = cell.pending and len(bars) <= _MOST_LABELLED_PENDING
         top = site.messages.number(cell.pending) if labelled else ""
+        waiting = routes.failures(**filters, status="pending")
         pending.append(Point(at + shift, cell.pending, hover, top, waiting))
     series = [Series("bars", others, say(f"levels.legend.{basis}"), "grey", width=width)]
     if any(point.y for point in red):
         series.append(Series("bars", red, say("term.solo_legend"), "solo", width=width))
     if beside:
         series.append(Series("bars", pending, say("term.pending_legend"), "grey", hollow=True, width=width))
-    largest = max(max(row.cell.published, row.cell.pending) for row in rows)
-    title = say(f"levels.count_title.{basis}")
     y = axis_from_zero(largest, site.messages.number, title, whole=True)
-    return Chart(title, _axis(site, rows), y, series, height=_HEIGHT)
+    return Chart(title, category_axis((bar.tick for bar in bars), x_title), y, series, height=_HEIGHT)
 
 
-def _rates(site: ReportPart, rows: Sequence[LevelRow], model: str | None) -> Chart:
+def _rates(site: ReportPart, rows: Sequence[LevelRow], model: str | None) -> Chart | None:
+    if not any(row.rated.failure_rate for row in rows):
+        return None
     say, levels = site.messages.text, site.report.levels
     compared = levels.compared if levels and model is None else ()
     title = say("levels.rate_title_of", n=len(compared)) if compared else say("levels.rate_title")
@@ -87,8 +128,5 @@ def _rates(site: ReportPart, rows: Sequence[LevelRow], model: str | None) -> Cha
         if rated.failure_rate is not None
     ]
     y = axis_from_zero(max(0.04, *(point.y for point in points)), site.messages.percent, title)
-    return Chart(title, _axis(site, rows), y, [Series("bars", points, tone="faint")], height=_HEIGHT)
-
-
-def _axis(site: ReportPart, rows: Sequence[LevelRow]) -> Axis:
-    return category_axis((str(row.level) for row in rows), site.messages.text("term.level"))
+    x = category_axis((str(row.level) for row in rows), say("term.level"))
+    return Chart(title, x, y, [Series("bars", points, tone="faint")], height=_HEIGHT)

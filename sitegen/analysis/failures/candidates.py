@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import Flags, Floats, model_bounds, ratio
+from sitegen.analysis.arrays import Counts, Flags, Floats, model_bounds, ratio
 from sitegen.analysis.failures.doubts import named_doubts, with_doubts
 from sitegen.analysis.outcomes import Outcomes, count_cells
 from sitegen.answers.summary import TextSummary
@@ -91,11 +91,11 @@ def find_failures(
     results: Results, outcomes: Outcomes, summary: TextSummary, suspect_keys: Flags
 ) -> Failures:
     table = _with_evidence(_first_failures(summary.failed), results, outcomes)
-    item, p = table["item"].to_numpy(), pl.col("others_pass_rate")
+    item, p = table["item"].to_numpy(), table["others_pass_rate"]
     table = table.with_columns(
         status=_status(results.config),
         solo=(p == 1).fill_null(False),
-        band=pl.sum_horizontal((p < low for low, _ in BANDS), ignore_nulls=False).cast(pl.UInt8),
+        band=pl.when(p.is_not_null()).then(pl.Series(band_of(p.to_numpy()))),
         well_covered=pl.col("others") >= len(results.models) // 2,
         suspect_key=suspect_keys[item],
         prompt_differs=results.questions["question_differs"].to_numpy()[item],
@@ -111,6 +111,14 @@ def find_failures(
         items=results.items,
         starts=starts,
     )
+
+
+def band_of(p: Floats) -> Counts:
+    """Indices of `BANDS`, and one past them where p is NaN."""
+    rounded, band = np.round(p, 9), np.full(len(p), len(BANDS), np.uint8)
+    for low, _ in BANDS:
+        band -= rounded >= low
+    return band
 
 
 def _starts(table: pl.DataFrame, n_models: int) -> tuple[int, ...]:

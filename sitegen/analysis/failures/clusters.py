@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from sitegen.analysis.arrays import FEW_CASES, Counts, Floats, ratio, share
-from sitegen.analysis.failures.candidates import Failures
+from sitegen.analysis.failures.candidates import BANDS, Failures, band_of
 from sitegen.analysis.outcomes import Outcomes
 from sitegen.support import limits
 
 # Empty levels are filled in unless the labels are further apart than this.
 _MAX_LEVEL_SPAN = 60
+FEWEST_MEASURING = 4  # models; with fewer, p says little of how hard an item is
 _MOST_KEPT_CELLS = 20_000  # several pages and tables show the same cell
 
 
@@ -88,7 +89,7 @@ class Breakdown:
 
 
 def break_down(failures: Failures, outcomes: Outcomes, group: Counts, n_groups: int) -> Breakdown:
-    """`group` numbers each item's group; items numbered `n_groups` are left out."""
+    """`group` numbers each item's group, or has such a row per model. Number `n_groups` is left out."""
     n_models = len(failures.models)
     limits.refuse_past(
         limits.MAX_MODEL_FAMILIES,
@@ -97,26 +98,27 @@ def break_down(failures: Failures, outcomes: Outcomes, group: Counts, n_groups: 
         "Check the family and level columns: they should group the items.",
     )
 
-    def by_item(values: np.ndarray) -> np.ndarray:
-        return np.bincount(group, values, n_groups + 1)[:n_groups]
+    table, groups = failures.table, np.broadcast_to(group, outcomes.finished.shape)
+    model = table["model"].to_numpy()
+    cell = model * np.int32(n_groups + 1) + groups[model, table["item"].to_numpy()]
 
-    table = failures.table
-    cell = table["model"].to_numpy() * np.int32(n_groups + 1) + group[table["item"].to_numpy()]
+    def by_group(rows: Iterable[np.ndarray]) -> np.ndarray:
+        return np.stack([np.bincount(groups[at], row, n_groups + 1)[:-1] for at, row in enumerate(rows)])
 
     def count(chosen: pl.Series) -> Counts:
         counts = np.bincount(cell[chosen.to_numpy()], minlength=n_models * (n_groups + 1))
         return counts.reshape(n_models, -1)[:, :n_groups]
 
-    cases = np.stack([by_item(finished) for finished in outcomes.finished])
+    cases = by_group(outcomes.finished).astype(np.int64)
     return Breakdown(
-        items=np.bincount(group, minlength=n_groups + 1)[:n_groups],
-        cases=cases.astype(np.int64),
+        items=np.bincount(group, minlength=n_groups + 1)[:-1] if group.ndim == 1 else cases.max(axis=0),
+        cases=cases,
         published=count(table["published"]),
         solo=count(table["published"] & table["solo"]),
         red=count(table["red"]),
         pending=count((table["status"] == "pending") & ~table["published"]),
         replayed=count(table["replays"] > 0),
-        failed=cases - np.stack([by_item(outcomes.shares(model)) for model in range(n_models)]),
+        failed=cases - by_group(map(outcomes.shares, range(n_models))),
     )
 
 
@@ -239,4 +241,24 @@ def count_levels(failures: Failures, outcomes: Outcomes) -> Levels | None:
         unlevelled_items=level.null_count(),
         uneven=uneven,
         compared=tuple(np.flatnonzero(thorough).tolist()) if uneven else (),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class MeasuredLevels:
+    counts: Breakdown  # by band of p
+    leaders: list[int]
+    unclear: int  # published failures in the easiest band that are in doubt or hold no answer
+
+
+def measure_levels(failures: Failures, outcomes: Outcomes, leaders: Iterable[str]) -> MeasuredLevels | None:
+    if len(failures.models) < FEWEST_MEASURING:
+        return None
+    bands = np.stack([band_of(outcomes.others_pass_rate(model)) for model in range(len(failures.models))])
+    easy = pl.col("published") & (pl.col("band") == 0)
+    unclear = easy & (pl.col("contested") | (pl.col("kind") != "wrong"))
+    return MeasuredLevels(
+        counts=break_down(failures, outcomes, bands, len(BANDS)),
+        leaders=[failures.models.index(leader) for leader in leaders],
+        unclear=failures.table.select(unclear.sum()).item(),
     )
