@@ -7,6 +7,7 @@ import polars as pl
 from sitegen.answers.equivalence.spelled_out import CHINESE_NUMERAL, ENGLISH_NUMERAL
 from sitegen.answers.equivalence.statements import DECLARES
 from sitegen.answers.equivalence.unwrap import NARROW
+from sitegen.results.options import OPTION_LINE
 
 _KEY, _ANSWER, _REPLY = pl.col("expected"), pl.col("answer"), pl.col("response")
 
@@ -14,7 +15,6 @@ _ENDING = 60  # characters; most answers stand there, which spares reading the r
 _LONGEST_TIDIED = 100  # characters beyond the key's; a longer answer is a response that the grader squeezed
 _NUMBER = r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?|\.[0-9]+"
 _OPTION = r"^[\s(*]*[A-Ja-j][\s).*]*$"
-_OPTION_LINE = r"(?m)^[ \t]*[(（]?[A-J][.):．、）].*"
 _LETTER = r"(?-u:\b)[A-J](?-u:\b)"
 _PRONOUN_OR_ARTICLE = r"(?-u:\b)I(?:['’]| [a-z])|(?:^|[.!?]\s|\n)\s*A (?:[a-hj-z]|i[a-rt-z])"
 _QUOTED_BLANK = r"""(?:^|[\s:=(`>])\\?["']+(?:\s|\\+[fnrt])*\\?["'](?:$|[\s.,)}`<])"""
@@ -141,9 +141,9 @@ def _named_options(text: pl.DataFrame) -> pl.Series:
     wording = _spaced(option.str.slice(2))
     by_text = (
         text.filter(pl.col("named").list.len() == 0)
-        .with_columns(pl.col("prompt").str.extract_all(_OPTION_LINE), response=_spaced(_REPLY))
+        .with_columns(pl.col("prompt").str.extract_all(OPTION_LINE + ".*"), response=_spaced(_REPLY))
         .explode("prompt")
-        .filter(wording != " ", _REPLY.str.contains(wording, literal=True))
+        .filter(option.str.contains("^[A-J]"), wording != " ", _REPLY.str.contains(wording, literal=True))
         .group_by("index")
         .agg(by_text=option.str.head(1).unique())
     )

@@ -5,6 +5,7 @@ import polars as pl
 from sitegen.answers.attempt_text import PASSED
 from sitegen.answers.reasoning import has_answer, is_cut_off, wants_string
 from sitegen.results.error_text import NOTHING_EXTRACTED, is_provider_error
+from sitegen.results.options import OPTION_LINE
 from sitegen.results.table import Results
 from sitegen.results.text import is_filled
 
@@ -16,7 +17,6 @@ _HEAD = 300  # characters of a text that are looked at
 # A model may hand back the blank that it was to fill.
 _BLANK_TO_FILL = r"^[\\_.…{\[(\s]*$"
 
-_OPTION_LINE = r"(?m)^[ \t]*[(（]?[A-Z][.):．、）]"
 _LETTER = r"(?-u:\b)[A-Z](?-u:\b)"
 
 
@@ -113,7 +113,7 @@ def _option_signs(text: pl.DataFrame, letter_key: pl.Series) -> pl.DataFrame:
     text = text.with_columns(given=given).with_columns(
         options=pl.when(letter_key)
         .then(prompt)
-        .str.extract_all(_OPTION_LINE)
+        .str.extract_all(OPTION_LINE)
         .list.join(" ")
         .str.extract_all("[A-Z]"),
         named=pl.when(pl.col("given").str.contains(r"^\W*[a-z]\W*$"))

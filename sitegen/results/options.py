@@ -6,7 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 # A label such as `A.`, `(a)` or `A、`, but not the start of `A.D.`.
-_LABEL = r"(?P<label>(?P<open>[(（]?)(?P<letter>[A-Za-z])(?P<close>[)）．、：]|: |\.(?![A-Za-z]\.)))"
+_CLOSE = r"[)）．、：]|: |\."
+_LABEL = rf"(?P<label>(?P<open>[(（]?)(?P<letter>[A-Za-z])(?P<close>{_CLOSE}(?![A-Za-z]\.)))"
+OPTION_LINE = rf"(?m)^[ \t]*[(（]?[A-Z](?:{_CLOSE})"  # its start, for Polars, which cannot look ahead
 _ON_LINES = re.compile(rf"^[ \t]*{_LABEL}", re.MULTILINE)
 _IN_A_LINE = re.compile(rf"(?<![!-~]){_LABEL}")
 _ASKS = r"\n(?:Answer|ANSWER)\b|\s(?:Answer|ANSWER)(?::| with )|答案[:：]"

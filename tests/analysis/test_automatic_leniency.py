@@ -14,7 +14,11 @@ from tests.support.wording import says
 
 # P passes, F is wrong, N and X are right in another form, and ? has no text.
 _ANSWERS = {"P": "{}", "F": "7{}3", "N": "{}.0", "X": "x = {}", "?": None}
-OVERTAKEN = {"a": "P " * 50 + "N " * 25 + "X " * 4 + "?", "b": "P " * 65 + "F " * 15, "c": "F " * 40 + "P " * 40}
+OVERTAKEN = {
+    "a": "P " * 50 + "N " * 25 + "X " * 4 + "?",
+    "b": "P " * 65 + "F " * 15,
+    "c": "F " * 40 + "P " * 40,
+}
 
 
 def answered(**models):
@@ -57,7 +61,7 @@ def test_every_place_that_shows_the_lenient_board_says_whose_rule_it_is(tmp_path
     section = words_of(site / "index.html", "grading")
     assert says(section, "grading.unexamined", n=1, of=85) and says(section, "grading.form", n=25)
     assert f"{9100 + int(grading['example']['item_id'][1:])}.0" in section
-    for page in ("index.html", "method.html", "data/lenient.md", report["pages"]["a"] + "index.html"):
+    for page in ("index.html", "method/index.html", "data/lenient.md", report["pages"]["a"] + "index.html"):
         assert says(words_of(site / page), "grading.automatic") and "Unused" not in words_of(site / page)
     assert says(words_of(site / "index.html", "verdict"), "choices.outcome.automatic")
     assert says(words_of(site / "index.html", "choices"), "choices.name.automatic")
