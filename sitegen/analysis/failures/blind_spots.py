@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import Floats, ratio
+from sitegen.analysis.arrays import Flags, Floats, ratio
 from sitegen.analysis.failures.candidates import Failures
 from sitegen.analysis.failures.clusters import Families
 from sitegen.analysis.logistic import fit_curves, sigmoid
@@ -22,7 +22,7 @@ class BlindSpot:
     items: int
     failures: float  # an item that it failed in one attempt of three counts a third
     expected: float
-    cause: str | None  # "grading" where most of the failures are in doubt, "format" where they hold no answer
+    cause: str | None  # as `_cause` gives it; None where the failures are the model's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def find_blind_spots(failures: Failures, outcomes: Outcomes, families: Families)
                 items=int(items[model, family]),
                 failures=round(float(failed[model, family]), 6),
                 expected=round(float(expected[model, family]), 6),
-                cause=_cause(failures, outcomes, model, families.of_item == family),
+                cause=_cause(failures, outcomes, model, families.of_item == family, expected[model, family]),
             ),
         )
         for model, family in sorted(found, key=lambda at: -strength[at[0], at[1]])
@@ -103,10 +103,12 @@ def _risk(ease: Floats, passed: Floats) -> Floats:
     return 1 - sigmoid(height + slope * distinct)[at]
 
 
-def _cause(failures: Failures, outcomes: Outcomes, model: int, in_family: np.ndarray) -> str | None:
+def _cause(failures: Failures, outcomes: Outcomes, model: int, items: Flags, expected: float) -> str | None:
+    """Most failures are in doubt ("grading") or hold no answer ("format"), or most of the excess may be."""
     rows = failures.of(model).select("item", "contested", unanswered=pl.col("kind") != "wrong")
     item, doubted, unanswered = (column.to_numpy() for column in rows)
-    failed = (1 - outcomes.shares(model)[item]) * in_family[item]
-    if 2 * failed[doubted | unanswered].sum() <= failed.sum():
-        return None
-    return "grading" if failed[doubted].sum() >= failed[unanswered & ~doubted].sum() else "format"
+    failed = (1 - outcomes.shares(model)[item]) * items[item]
+    excused = failed[doubted | unanswered].sum()
+    if 2 * excused <= failed.sum():
+        return "unclear" if 2 * excused > failed.sum() - expected else None
+    return "grading" if 2 * failed[doubted].sum() >= excused else "format"
