@@ -12,7 +12,7 @@ from sitegen.analysis.cautions import Cautions, find_cautions
 from sitegen.analysis.failures import family_examples as examples
 from sitegen.analysis.failures.blind_spots import BlindSpots, find_blind_spots
 from sitegen.analysis.failures.candidates import Failure, Failures, find_failures
-from sitegen.analysis.failures.cards import ModelCard, card_remarks, choose_cards
+from sitegen.analysis.failures.cards import ModelCard, card_first, card_remarks, choose_cards
 from sitegen.analysis.failures.clusters import (
     Families,
     Levels,
@@ -166,7 +166,7 @@ class Report:
         return board_table(self.board)
 
     def failures_frame(self) -> pl.DataFrame:
-        """A row per model and failed item, by model and then easiest first. It holds no text."""
+        """A row per model and failed item, by model, with its card first. It holds no text."""
         return failures_table(self)
 
     def __repr__(self) -> str:
@@ -200,7 +200,7 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
     doubted = flags_of([key.item for key in suspect_keys], results.items.height)
     family_names, family = number_families(results.items)
     boards = builder.build(lenient, doubted, family, progress)
-    failures = find_failures(results, outcomes, summary, doubted)
+    failures = card_first(find_failures(results, outcomes, summary, doubted))
     families, tally = count_families(failures, outcomes, family_names, family), tally_failures(failures.table)
     tallies, cards = tally_by_model(failures), choose_cards(failures)
     board = boards.strict[config.rank_by]

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.failures.candidates import Failure
+from sitegen.analysis.arrays import Floats
+from sitegen.analysis.failures.candidates import BANDS, Failure
 from sitegen.analysis.failures.clusters import Breakdown
 from sitegen.analysis.ranking.leaderboard import Leaderboard
 from sitegen.analysis.report_json import plain
@@ -33,9 +34,15 @@ def _tables(report: "Report") -> Iterator[tuple[str, pl.DataFrame]]:
     if report.lenient_board:
         yield "lenient", board_table(report.lenient_board)
     yield "horizons", _frame(_card(report, model) for model in report.board.order)
-    yield "matrix", _cells(report, order, "family", report.families.names, report.families.counts)
+    excess = np.full(report.families.counts.cases.shape, np.nan)
+    if spots := report.blind_spots:
+        excess = np.where(spots.items > 0, (spots.failed - spots.expected).round(6), np.nan)
+    families = report.families
+    yield "matrix", _cells(report, order, "family", families.names, families.counts, excess_failures=excess)
     if report.levels:
         yield "levels", _cells(report, order, "level", report.levels.levels, report.levels.counts)
+    if measured := report.measured_levels:
+        yield "measured_levels", _cells(report, order, "low", [low for low, _ in BANDS], measured.counts)
     if len(order) > 1:
         yield "pairs", _pairs(report, order[:MOST_PAIRED])
     yield "items", _items(report)
@@ -52,15 +59,8 @@ def board_table(board: Leaderboard) -> pl.DataFrame:
 
 def failures_table(report: "Report") -> pl.DataFrame:
     table = report.failures.table
-    figures = table.select(
-        pl.col("status", "kind").cast(pl.String),
-        "stands",
-        "solo",
-        "others_pass_rate",
-        "others",
-        "replays",
-        "replay_failures",
-    )
+    evidence = ("stands", "solo", "others_pass_rate", "others", "replays", "replay_failures", "contested")
+    figures = table.select(pl.col("status", "kind").cast(pl.String), *evidence)
     named = report.items[table["item"]].select("item_id", "family", "level")
     return pl.Series("model", report.models).gather(table["model"]).to_frame().hstack(named).hstack(figures)
 
@@ -78,7 +78,12 @@ def _card(report: "Report", model: str) -> dict[str, Any]:
 
 
 def _cells(
-    report: "Report", order: Sequence[int], name: str, groups: Sequence[object], counts: Breakdown
+    report: "Report",
+    order: Sequence[int],
+    name: str,
+    groups: Sequence[object],
+    counts: Breakdown,
+    **more: Floats,
 ) -> pl.DataFrame:
     place, group = np.nonzero(counts.cases[order])
     at = np.array(order)[place], group
@@ -93,7 +98,10 @@ def _cells(
             "solo": counts.solo[at],
             "replayed": counts.replayed[at],
             "failure_rate": np.round(counts.failed[at] / counts.cases[at], 12),
-        }
+            "pass_rate": np.round(1 - counts.failed[at] / counts.cases[at], 12),
+            **{column: values[at] for column, values in more.items()},
+        },
+        nan_to_null=True,
     )
 
 

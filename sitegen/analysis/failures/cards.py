@@ -1,19 +1,19 @@
-"""The failure on each model's card: its easiest that stands."""
+"""The order of every list of failures, and the card, which is a model's first."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import Counts
 from sitegen.analysis.failures.candidates import Failure, Failures
 from sitegen.analysis.failures.tally import Tally
 from sitegen.analysis.outcomes import Outcomes
 
+_IN_ERROR = pl.col("lacks").eq_missing("unknown_error")
 _MOST_IN_LINE = 50  # per model, at a time
+_EASIER = pl.col("depth_rank") < pl.col("card_depth_rank")
+_AS_SURE = pl.col("status") == pl.col("card_status")
+_SURER = (pl.col("status") == "confirmed") & ~_AS_SURE
 _CAUSE = (
     pl.when("contested")
     .then(pl.lit("doubted"))
@@ -26,26 +26,31 @@ _CAUSE = (
 @dataclass(frozen=True)
 class ModelCard:
     failure: Failure  # one that does not stand only if none does
-    set_aside: dict[str, int]  # the failures before it, by cause: "doubted", "close_call", a lack or a kind
+    set_aside: dict[str, int]  # the easier failures, by cause: "doubted", "close_call", a lack or a kind
+
+
+def card_first(failures: Failures) -> Failures:
+    """Orders each model's failures by `tier`, and then easiest first, as `depth_rank` counts them."""
+    drawbacks = (  # each outweighs all that follow it
+        ~failures.may_be_shown,
+        _IN_ERROR,
+        ~pl.col("stands"),
+        pl.col("status") != "confirmed",
+        pl.col("stands") & pl.col("close_call"),
+    )
+    tier = pl.sum_horizontal(held.cast(pl.UInt8) * 2**at for at, held in enumerate(reversed(drawbacks)))
+    table = failures.table.with_row_index("depth_rank").with_columns(tier=tier)
+    return replace(failures, table=table.sort("model", "tier", maintain_order=True))
 
 
 def choose_cards(failures: Failures) -> dict[str, ModelCard]:
-    table = failures.table
-    (in_error,) = _arrays(failures, pl.col("lacks").eq_missing("unknown_error"))
-    cards, skipped = [], []
-    for line, at in _lines(failures):
-        if not in_error[line].all():
-            at = int(in_error[line].argmin()) if at is None else at
-            cards.append(card := line[at])
-            # A confirmed failure is ahead of an unconfirmed card in line, but may not be easier.
-            skipped += line[:at][line[:at] < card].tolist()
-    counts = (
-        table[skipped].group_by("model", cause=_CAUSE).len().sort("len", "cause", descending=[True, False])
-    )
+    """A model's first failure is its card, unless that may not be shown or ended in an error."""
+    easier = _beside_card(failures).filter(_EASIER, _SURER | _AS_SURE)
+    counts = easier.group_by("model", cause=_CAUSE).len().sort("len", "cause", descending=[True, False])
     set_aside: dict[str, dict[str, int]] = defaultdict(dict)
-    for model, cause, count in counts.iter_rows():
+    for model, cause, count in counts.collect().iter_rows():
         set_aside[failures.models[model]][cause] = count
-    chosen = failures.describe(table[cards])
+    chosen = failures.describe(_firsts(failures).filter(failures.may_be_shown, ~_IN_ERROR))
     return {failure.model: ModelCard(failure, set_aside[failure.model]) for failure in chosen}
 
 
@@ -79,40 +84,29 @@ def card_remarks(
 
 def doubted_in_line(failures: Failures) -> dict[str, list[Failure]]:
     """For each model, the contested failures that would be its card if they stood, first in line first."""
-    contested = failures.table["contested"].to_numpy()
-    ahead = (line[:at] for line, at in _lines(failures))
-    return _by_model(failures, (line[contested[line]][:_MOST_IN_LINE] for line in ahead))
+    ahead = _SURER | (_AS_SURE & _EASIER) | ~pl.col("card_stands")
+    return _by_model(failures, _beside_card(failures).filter("contested", ahead), _MOST_IN_LINE)
 
 
 def worth_rerunning(failures: Failures, most: int) -> dict[str, list[Failure]]:
     """For each model, the unconfirmed failures that would be first in line for its card once confirmed."""
     unsettled = (pl.col("status") == "pending") & ~pl.col("contested") & pl.col("lacks").is_null()
-    wanted, stands, close = _arrays(failures, unsettled, "stands", "close_call")
-    lines = (line[wanted[line]] for line, _ in _lines(failures))
-    return _by_model(failures, (line[np.lexsort((close[line], ~stands[line]))][:most] for line in lines))
+    return _by_model(failures, failures.table.lazy().filter(failures.may_be_shown, unsettled), most)
 
 
-def _lines(failures: Failures) -> Iterator[tuple[Counts, int | None]]:
-    """For each model, its failures that may be shown, as positions in the table, with confirmed ones first;
-    and where in this line the first stands. A close call gives way to a plain mistake of the same status.
-    """
-    shown, status, stands, close = _arrays(
-        failures, failures.may_be_shown, pl.col("status").to_physical(), "stands", "close_call"
-    )
-    for start, end in pairwise(failures.starts):
-        line = start + np.flatnonzero(shown[start:end])
-        line = line[np.argsort(status[line], kind="stable")]
-        standing = np.flatnonzero(stands[line])
-        best = np.lexsort((close[line[standing]], status[line[standing]]))
-        yield line, int(standing[best[0]]) if len(standing) else None
+def _firsts(failures: Failures) -> pl.DataFrame:
+    return failures.table[sorted({*failures.starts})[:-1]]
 
 
-def _arrays(failures: Failures, *columns: pl.Expr | str) -> list[np.ndarray]:
-    return [failures.table.select(column).to_series().to_numpy() for column in columns]
+def _beside_card(failures: Failures) -> pl.LazyFrame:
+    """Those that may be shown, each with some figures of its model's first."""
+    firsts = _firsts(failures).select("model", pl.col("status", "depth_rank", "stands").name.prefix("card_"))
+    shown = failures.table.lazy().filter(failures.may_be_shown)
+    return shown.join(firsts.lazy(), "model", maintain_order="left")
 
 
-def _by_model(failures: Failures, positions: Iterable[Counts]) -> dict[str, list[Failure]]:
+def _by_model(failures: Failures, rows: pl.LazyFrame, most: int) -> dict[str, list[Failure]]:
     found: dict[str, list[Failure]] = {model: [] for model in failures.models}
-    for failure in failures.describe(failures.table[np.concatenate(list(positions))]):
+    for failure in failures.describe(rows.filter(pl.int_range(pl.len()).over("model") < most).collect()):
         found[failure.model].append(failure)
     return found

@@ -1,4 +1,4 @@
-"""The count of failures by status."""
+"""The count of failures by status, by kind and by doubt."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import polars as pl
 
 from sitegen.analysis.arrays import share
 from sitegen.analysis.failures.candidates import STATUSES, Failures
+from sitegen.answers.kinds import KINDS
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,11 @@ class Tally:
     confirmed: int = 0
     not_reproduced: int = 0
     pending: int = 0
+    wrong: int = 0  # the four kinds add up to the candidates, as the statuses do
+    no_answer: int = 0
+    empty: int = 0
+    request_error: int = 0
+    contested: int = 0  # of any kind
     intermittent: int = 0  # not reproduced, though a replay failed too
     replayed: int = 0
     published: int = 0
@@ -42,6 +48,8 @@ def _counters() -> dict[str, pl.Expr]:
     return {
         "candidates": pl.len(),
         **{name: (status == name).sum() for name in STATUSES},
+        **{name: (pl.col("kind") == name).sum() for name in KINDS},
+        "contested": pl.col("contested").sum(),
         "intermittent": ((status == "not_reproduced") & (pl.col("replay_failures") > 0)).sum(),
         "replayed": (pl.col("replays") > 0).sum(),
         "published": published.sum(),

@@ -1,7 +1,7 @@
 """failures/: the explorer's page, and the data that its scripts load.
 
 data/index.js      the models, items and phrases that the other files refer to by position
-data/all.js        the failures of all models, shallowest first
+data/all.js        the failures of all models
 data/model-N.js    those of one model
 data/short-N.js    for a run of items, the text that rows of the list show
 data/long-N.js     for a run of items, every attempt's verdict and response

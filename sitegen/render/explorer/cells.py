@@ -17,7 +17,17 @@ from sitegen.results.schema import MAIN
 Kind = dict[str, Any]
 
 # The columns of the failures that a failure's description does not depend on.
-_UNDESCRIBED = ("model", "item", "row", "^others.*$", "band", "well_covered", "close_call")
+_UNDESCRIBED = (
+    "model",
+    "item",
+    "row",
+    "depth_rank",
+    "tier",
+    "^others.*$",
+    "band",
+    "well_covered",
+    "close_call",
+)
 
 
 @dataclass(frozen=True, eq=False)

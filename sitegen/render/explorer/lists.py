@@ -14,33 +14,32 @@ from sitegen.render.text_budget import equal_cap
 
 MOST_LISTED = 100_000  # in the list of all models; a model's own list is always whole
 
-_DEPTH = {
-    "well_covered": True,  # whether it falls
+_ORDER = {
+    "tier": False,  # whether it falls
+    "well_covered": True,
     "others_pass_rate": True,
     "others": True,
     "level": False,
-    "replay_failures": True,
-    "item": False,
+    "turn": False,  # among equals the models take turns, each keeping its own order
     "model": False,
 }
 
 
 def overview(report: Report, cells: Cells) -> pl.DataFrame:
-    """The failures of all models, shallowest first.
+    """The failures of all models, merged.
 
-    Past the cap it keeps the shallowest of each combination of filters, and `more` counts the rest of them
-    beside the first, so that the count under any filters is still exact.
+    Past the cap it keeps the first of each combination of filters, and `more` counts the rest of them
+    beside it, so that the count under any filters is still exact.
     """
     table, items = report.failures.table, report.failures.items
     level = items["level"].rank("dense").fill_null(items.height + 1)
-    depth = table.with_columns(level=level.gather(table["item"]))
-    order = depth.select(pl.arg_sort_by(list(_DEPTH), descending=list(_DEPTH.values()), nulls_last=True))[
-        :, 0
-    ]
+    turn = np.arange(table.height) - np.array(report.failures.starts)[table["model"].to_numpy()]
+    table = table.with_columns(level=level.gather(table["item"]), turn=turn)
+    order = table.select(pl.arg_sort_by(list(_ORDER), descending=[*_ORDER.values()], nulls_last=True))[:, 0]
     more: Counts = np.zeros(table.height, dtype=np.uint32)
     if table.height > MOST_LISTED:
         leads = pl.Series(report.models).is_in(report.board.leaders)
-        filters = depth.select(
+        filters = table.select(
             *("level", "band", "status", "kind", "contested", "solo"),
             family=report.families.of_item[table["item"].to_numpy()],
             leads=leads.gather(table["model"]),

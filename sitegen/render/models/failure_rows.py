@@ -1,4 +1,4 @@
-"""A model's failures as the table that vendors download: a row per candidate, shallowest first."""
+"""A model's failures as the table that vendors download: a row per candidate, its card first."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,7 +13,6 @@ from sitegen.results.rowkeys import positions_by_key
 from sitegen.results.schema import MEASURE_COLUMNS, TEXT_COLUMNS
 
 NOTE = "note"  # the column in which a file that was cut says so
-_KIND = "failure_kind"
 
 _EVIDENCE_FROM = (
     *("others", "others_passed", "others_pass_rate", "others_mixed"),
@@ -77,11 +76,15 @@ class FailureRows:
             **({"passed_lenient": failures["forgiven"]} if site.report.inputs.has_lenient else {}),
             **{column.name: _plain(column) for column in self._measures[self._attempts[span]]},
         }
+        last = {
+            "failure_kind": failures["kind"].cast(pl.String),
+            **failures[["contested", "stands"]].to_dict(),
+        }
         for name, column in texts.items():
-            while name in columns or name in (_KIND, NOTE):
+            while name in columns or name in (*last, NOTE):
                 name = f"source_{name}"
             columns[name] = column
-        return pl.DataFrame(columns | {_KIND: failures["kind"].cast(pl.String)})
+        return pl.DataFrame(columns | last)
 
 
 def _plain(column: pl.Series) -> pl.Series:

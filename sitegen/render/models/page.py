@@ -3,9 +3,7 @@
 import shlex
 from collections import defaultdict
 from functools import cache
-from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from sitegen import routes
@@ -31,9 +29,7 @@ _MOST_ERRATA = 20
 _GLIMPSE = {"expected": 80, "answer": 80, "response": 80, "reason": 160}
 
 
-class Listed(NamedTuple):
-    failure: Failure
-    glimpse: dict[str, str]  # the starts of a few of its texts
+Listed = tuple[Failure, dict[str, str]]  # with the starts of a few of its texts
 
 
 class ModelPages:
@@ -73,7 +69,6 @@ class ModelPages:
             rival=next((other for other in self._best if other != model), None),
             tally=report.tallies[model],
             listed=listed,
-            status=_listed_status(site, model),
             open_failures=_OPEN_FAILURES,
             family_rows=[self._family_row(number, family) for family in worst[:_MOST_FAMILIES]],
             more_families=max(len(worst) - _MOST_FAMILIES, 0),
@@ -112,21 +107,13 @@ class ModelPages:
 
 
 def listed_failures(site: ReportPart, model: int, rows: pl.DataFrame) -> list[Listed]:
-    """Its confirmed failures, or with none, those that are pending. `rows` are those of its downloads."""
-    failures, models = site.report.failures, site.report.models
+    """Its first failures, but for those that did not reproduce. `rows` are those of its downloads."""
+    failures = site.report.failures
     of_model = failures.of(model)
-    status = _listed_status(site, models[model])
-    at = np.flatnonzero((of_model["status"] == status).to_numpy())
-    at = at[: _MOST_FAILURES if len(models) <= MOST_MODELS else _OPEN_FAILURES]
+    most = _MOST_FAILURES if len(failures.models) <= MOST_MODELS else _OPEN_FAILURES
+    at = (of_model["status"] != "not_reproduced").arg_true().head(most)
     texts = rows[["prompt", *_GLIMPSE]][at].iter_rows(named=True)
-    return [
-        Listed(failure, _glimpse(text))
-        for failure, text in zip(failures.describe(of_model[at]), texts, strict=True)
-    ]
-
-
-def _listed_status(site: ReportPart, model: str) -> str:
-    return "confirmed" if site.report.tallies[model].confirmed else "pending"
+    return list(zip(failures.describe(of_model[at]), map(_glimpse, texts), strict=True))
 
 
 def _glimpse(text: dict[str, str | None]) -> dict[str, str]:
