@@ -1,10 +1,22 @@
-// The arrow keys move between the links of a dense matrix, which the Tab key passes over.
+// The matrix's view is kept in the address, and the arrow keys move between its links.
 "use strict";
 
 (() => {
   const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
-  const table = document.querySelector(".matrix.dense");
+  const table = document.querySelector(".matrix-figure .matrix");
 
+  for (const view of document.querySelectorAll(".views input")) {
+    if (view.value === new URLSearchParams(location.search).get("view")) view.checked = true;
+    view.addEventListener("change", () => {
+      const address = new URL(location);
+      address.searchParams.set("view", view.value);
+      address.hash = "matrix";
+      history.replaceState(null, "", address);
+    });
+  }
+
+  // There may be thousands, so the Tab key stops only at the frame.
+  for (const link of table.querySelectorAll("a")) link.tabIndex = -1;
   table.parentNode.addEventListener("keydown", (event) => {
     if (!(event.key in STEPS) || event.altKey || event.metaKey) return;
     event.preventDefault();
@@ -14,7 +26,7 @@
     for (let cell = from; cell; ) {
       cell = table.rows[cell.parentNode.rowIndex + down]?.cells[cell.cellIndex + across];
       const link = cell?.querySelector("a");
-      if (link) return link.focus();
+      if (link?.offsetParent) return link.focus();
     }
   });
 })();

@@ -1,8 +1,9 @@
-"""The matrix of models and families, as one picture at any size."""
+"""The matrix of models and families, with a figure in each square for each way of reading it."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from sitegen.analysis.failures.blind_spots import BlindSpot
 from sitegen.analysis.failures.clusters import Cell
 from sitegen.render.board import MOST_MODELS
 from sitegen.render.charts.chart import short_names
@@ -10,101 +11,107 @@ from sitegen.render.report_part import ReportPart
 
 MOST_FAMILIES = 100
 
-# A dot per failure, a shaded cell with its counts, or a small shaded square.
-Style = Literal["dotted", "shaded", "dense"]
-
-_MOST_DOTS = 48
-_LARGEST: dict[Style, tuple[int, int]] = {"dotted": (8, 12), "shaded": (12, 18)}  # models, families
-_MOST_TALL_ROWS = 16
-_MOST_NUMBERED_FAMILIES = 24
-_MOST_LEVEL_HEADINGS = 10
-_LONGEST_SLIM_NAME, _LONGEST_NAME = 26, 40
+_MOST_DOTS, _MOST_DOTTED_MODELS = 48, 8
+_MOST_ACROSS = 12  # columns whose names can be written level
+_LONGEST_NAME = 34
 _SHADES = 5
-_SHADE_STEPS = (0.01, 0.02, 0.03, 0.05, 0.08, 0.1, 0.15, 0.2)
+_RATE_STEPS = (0.01, 0.02, 0.03, 0.05, 0.08, 0.1, 0.15, 0.2)
 
 
-class MatrixRow(NamedTuple):
-    model: str
-    label: str
-    cells: list[Cell]
-    total: Cell
-    worst: tuple[str, Cell] | None  # the family may be beyond the last column
-    as_bad: int  # other families with the same failure rate
+class Square(NamedTuple):
+    """None stands for all models, or all families."""
+
+    model: str | None
+    family: str | None
+    cell: Cell
+    count: str  # empty where all are unconfirmed: too few reruns must never read as no failures
+    unconfirmed: str
+    pass_rate: str
+    excess: int | None  # failures beyond those expected
+    spot: BlindSpot | None
+
+    @property
+    def signed_excess(self) -> str:
+        return "" if self.excess is None else f"{self.excess:+,}".replace("-", "−") if self.excess else "0"
 
 
 class Matrix(NamedTuple):
+    labels: dict[str, str]  # by model, in the leaderboard's order
     families: list[str]
-    rows: list[MatrixRow]
-    totals: list[Cell]
-    total: Cell
+    by_model: list[list[Square]]  # the last row and the last column are totals
+    views: list[str]  # each is the name of its export
 
     @property
-    def cells(self) -> list[Cell]:
-        return [cell for row in self.rows for cell in row.cells]
+    def squares(self) -> list[Square]:
+        return [square for row in self.by_model[:-1] for square in row[:-1]]
 
     @property
-    def style(self) -> Style:
-        few_dots = all(cell.published + cell.pending <= _MOST_DOTS for cell in self.cells)
-        for style, (models, families) in _LARGEST.items():
-            if (
-                len(self.rows) <= models
-                and len(self.families) <= families
-                and (few_dots or style != "dotted")
-            ):
-                return style
-        return "dense"
+    def turned(self) -> bool:
+        """The families are the rows, since a long list reads better downwards."""
+        return len(self.families) > max(len(self.labels), _MOST_ACROSS)
 
     @property
-    def slim(self) -> bool:
-        """A row is one line of small type."""
-        return len(self.rows) > _MOST_TALL_ROWS
-
-    @property
-    def numbered(self) -> bool:
-        return len(self.families) <= _MOST_NUMBERED_FAMILIES
+    def rows(self) -> list[list[Square]]:
+        return list(map(list, zip(*self.by_model, strict=True))) if self.turned else self.by_model
 
     @property
     def upright(self) -> bool:
-        return len(self.families) > _MOST_LEVEL_HEADINGS
+        return min(len(self.labels), len(self.families)) > _MOST_ACROSS
 
     @property
-    def passes_over(self) -> bool:
-        """Some model fails a small family more often than the one that is named as its worst."""
-        named = ((row, row.worst[1].failure_rate or 0) for row in self.rows if row.worst)
-        return any((cell.failure_rate or 0) > worst + 1e-9 for row, worst in named for cell in row.cells)
+    def dotted(self) -> bool:
+        small = len(self.labels) <= _MOST_DOTTED_MODELS and len(self.families) <= _MOST_ACROSS
+        return small and all(at.cell.published + at.cell.pending <= _MOST_DOTS for at in self.squares)
 
     @property
-    def shade_limits(self) -> list[float]:
-        highest = max(cell.failure_rate or 0 for cell in self.cells)
-        step = next(step for step in _SHADE_STEPS if step * _SHADES >= highest - 1e-9)
-        return [step * shade for shade in range(1, _SHADES + 1)]
+    def rate_step(self) -> float:
+        highest = max(square.cell.failure_rate or 0 for square in self.squares)
+        return next(step for step in _RATE_STEPS if step * _SHADES >= highest - 1e-9)
+
+    @property
+    def excess_step(self) -> int:
+        """Blind spots have their mark, and would leave the rest no shade."""
+        most = max((square.excess or 0 for square in self.squares if not square.spot), default=0)
+        return max(math.ceil(most / _SHADES), 1)
 
     @staticmethod
-    def shade(cell: Cell, step: float) -> int:
-        """By all failures: a rate of confirmed ones would favour the models that were rerun least."""
-        return min(math.ceil(round((cell.failure_rate or 0) / step, 9)), _SHADES)
+    def shade(value: float | None, step: float) -> int:
+        return min(max(math.ceil(round((value or 0) / step, 9)), 0), _SHADES)
 
 
 def arrange_matrix(site: ReportPart) -> Matrix:
-    families, counts = site.report.families, site.report.families.counts
+    families, blind, messages = site.report.families, site.report.blind_spots, site.messages
     models = site.report.board.order[:MOST_MODELS]
-    # The families that the finding names are never among those that are cut.
-    kept = list(dict.fromkeys([*families.hardest, *families.hardest_first]))[:MOST_FAMILIES]
-    shown = sorted(kept, key=families.hardest_first.index)
-    longest = _LONGEST_SLIM_NAME if len(models) > _MOST_TALL_ROWS else _LONGEST_NAME
-    labels = short_names([site.model_name(model) for model in models], longest)
+    spots = {(model, spot.family): spot for model in models for spot in blind.of[model]} if blind else {}
+    # The families that the finding names are never cut, and in a long table its blind spot comes first.
+    named = [families.names.index(blind.strongest[1].family)] if blind and blind.strongest else []
+    kept = list(dict.fromkeys([*(named or families.hardest), *families.hardest_first]))[:MOST_FAMILIES]
+    shown = kept if named and len(kept) > _MOST_ACROSS else sorted(kept, key=families.hardest_first.index)
 
-    def row(model: str) -> MatrixRow:
-        number = site.number[model]
-        worst = families.worst_of(number)
-        return MatrixRow(
+    def square(model: str | None, group: int | None) -> Square:
+        number = None if model is None else site.number[model]
+        family = None if group is None else families.names[group]
+        cell, excess = families.counts.cell(number, group), None
+        if blind and number is not None and group is not None and blind.items[number, group]:
+            # Rounded apart, it is the difference of the two figures that a blind spot's sentence gives.
+            excess = round(blind.failed.item(number, group)) - round(blind.expected.item(number, group))
+        # A family gives its size once, so the mark is for a model that finished little of a large one.
+        thin = cell.thin and not families.counts.cell(None, group).thin
+        return Square(
             model,
-            labels[site.model_name(model)],
-            [counts.cell(number, at) for at in shown],
-            counts.cell(number),
-            (families.names[worst[0]], counts.cell(number, worst[0])) if worst else None,
-            len(worst[1:]),
+            family,
+            cell,
+            "" if cell.unsettled else site.phrases.counted(cell),
+            f"({messages.number(cell.pending)})" if cell.pending else "",
+            messages.percent(None if cell.failure_rate is None else 1 - cell.failure_rate) + "†" * thin,
+            excess,
+            spots.get((model or "", family or "")),
         )
 
-    totals = [counts.cell(group=at) for at in shown]
-    return Matrix([families.names[at] for at in shown], list(map(row, models)), totals, counts.cell())
+    short = short_names([site.model_name(model) for model in models], _LONGEST_NAME)
+    return Matrix(
+        {model: short[site.model_name(model)] for model in models},
+        families.named(shown),
+        [[square(model, group) for group in (*shown, None)] for model in (*models, None)],
+        ["matrix", "pass-rates", *(["excess-failures"] if blind else [])],
+    )

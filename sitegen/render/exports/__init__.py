@@ -8,6 +8,7 @@ from sitegen.render.exports import report_tables
 from sitegen.render.exports.latex import latex
 from sitegen.render.exports.table import Table, board_table, markdown
 from sitegen.render.markup import joined
+from sitegen.render.matrix import arrange_matrix
 from sitegen.render.pictures.leaderboard import figure_scene
 from sitegen.render.pictures.png import png
 from sitegen.render.pictures.svg import svg
@@ -25,7 +26,9 @@ def export_files(site: ReportPart) -> Iterator[SiteFile]:
     yield from table_files("leaderboard", board_table(board, caption, site.messages))
     yield SiteFile(routes.data_file("leaderboard.svg"), svg(whole, description))
     yield SiteFile(routes.data_file("leaderboard.png"), png(top, site.fonts))
-    yield from table_files("matrix", report_tables.matrix(site))
+    matrix = arrange_matrix(site)
+    for view in matrix.views:
+        yield from table_files(view, report_tables.matrix(site, matrix, view))
     if site.report.leniency:
         yield from table_files("lenient", report_tables.gradings(site))
 

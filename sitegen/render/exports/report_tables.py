@@ -1,14 +1,19 @@
 """What a report's exported tables say."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sitegen.analysis.arrays import FEW_CASES
-from sitegen.analysis.failures.clusters import Cell
 from sitegen.render.board import MOST_MODELS
 from sitegen.render.caption import Caption, rank_labels, rank_notes, remark
 from sitegen.render.exports.table import Table, TableRow
-from sitegen.render.matrix import MOST_FAMILIES
+from sitegen.render.matrix import Matrix, Square
 from sitegen.render.report_part import ReportPart
+
+_FIGURES: dict[str, Callable[[Square], str]] = {
+    "matrix": lambda square: f"{square.count} {square.unconfirmed}".strip(),
+    "pass-rates": lambda square: square.pass_rate,
+    "excess-failures": lambda square: square.signed_excess,
+}
 
 
 def board_caption(site: ReportPart) -> Caption:
@@ -27,48 +32,36 @@ def board_caption(site: ReportPart) -> Caption:
     )
 
 
-def matrix(site: ReportPart) -> Table:
-    say, report = site.messages.text, site.report
-    families, standings = report.families, report.board.standings[:MOST_MODELS]
-    shown = families.most_failed_first[:MOST_FAMILIES]
-    groups = [*shown, None] if len(families.names) > 1 else [*shown]
-
-    def cells(model: int | None) -> list[str]:
-        return [_count(site, families.counts.cell(model, group)) for group in groups]
-
+def matrix(site: ReportPart, arranged: Matrix, view: str) -> Table:
+    say, report, figure = site.messages.text, site.report, _FIGURES[view]
+    standings = report.board.standings[:MOST_MODELS]
+    totalled = view != "excess-failures"  # a model's add up to nothing
+    columns = slice(None if totalled and len(report.families.names) > 1 else -1)
+    *figures, totals = (
+        [figure(at) or site.messages.nothing for at in row[columns]] for row in arranged.by_model
+    )
     ranks = rank_labels((row.rank for row in report.board.standings), site.messages)[:MOST_MODELS]
     rows = [
-        TableRow(
-            [rank, site.model_name(row.model), *cells(site.number[row.model])], row.rank == 1, not row.ranked
-        )
-        for rank, row in zip(ranks, standings, strict=True)
+        TableRow([rank, site.model_name(row.model), *cells], row.rank == 1, not row.ranked)
+        for rank, row, cells in zip(ranks, standings, figures, strict=True)
     ]
-    rows.append(TableRow(["", say("export.matrix.all_models"), *cells(None)], group=2))
-    names = [
-        say("export.matrix.all_families") if at is None else site.family_name(families.names[at])
-        for at in groups
-    ]
-    printed = {cell for row in rows for cell in row.cells[2:]}
-    cut = len(standings) < len(report.models) or len(shown) < len(families.names)
+    rows += [TableRow(["", say("matrix.all_models"), *totals], group=2)] if totalled else []
+    sizes = [site.messages.number(at.cell.items) for at in arranged.by_model[-1][columns]]
+    rows.append(TableRow(["", say("term.items"), *sizes], group=2))
+    names = [*map(site.family_name, arranged.families), say("matrix.all_families")][columns]
+    printed = {cell for row in figures for cell in row}
+    cut = len(standings) < len(report.models) or len(arranged.families) < len(report.families.names)
     notes = [
-        say(f"export.matrix.{report.failures.basis}"),
-        say("export.matrix.unsettled") if any(cell.startswith("?") for cell in printed) else "",
-        say("export.matrix.gaps") if site.messages.nothing in printed else "",
+        say(f"matrix.read.{report.failures.basis if view == 'matrix' else view}"),
+        say("matrix.read.brackets") if any(cell.endswith(")") for cell in printed) else "",
+        say("matrix.read_gaps") if site.messages.nothing in printed else "",
         say("export.ranked_by", measure=site.measure.noun, direction=site.measure.direction),
         *rank_notes(ranks, site.messages),
-        say("export.matrix.cut", models=len(standings), families=len(shown)) if cut else "",
+        say("export.matrix_cut", models=len(standings), families=len(arranged.families)) if cut else "",
         say("term.thin_note", n=FEW_CASES) if any(cell.endswith("†") for cell in printed) else "",
     ]
-    caption = _caption(site, say("matrix.title"), "", notes)
+    caption = _caption(site, say(f"matrix.view.{view}"), "", notes)
     return Table(caption, [say("term.rank"), say("term.model"), *names], rows, divisible=True)
-
-
-def _count(site: ReportPart, cell: Cell) -> str:
-    """Too few reruns must never read as no failures."""
-    if not cell.cases:
-        return site.messages.nothing
-    count = "?" if cell.unsettled else site.messages.number(cell.published)
-    return f"{count} ({site.messages.percent(cell.failure_rate)})" + "†" * cell.thin
 
 
 def gradings(site: ReportPart) -> Table:
@@ -104,6 +97,8 @@ def gradings(site: ReportPart) -> Table:
     headings += [say("grading.reversed_column")] if leniency.reversed else []
     strict_only = list(map(site.model_name, leniency.strict_only))
     notes = [
+        say("grading.automatic") if leniency.automatic else "",
+        say("grading.unexamined", n=leniency.unexamined, of=leniency.failures) if leniency.unexamined else "",
         say("export.grading.figures", measure=measure.noun, direction=measure.direction),
         site.phrases.unscored(),
         say("export.grading.reversed") if leniency.reversed else "",
