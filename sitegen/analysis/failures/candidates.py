@@ -57,7 +57,7 @@ class Failure:
 
 @dataclass(frozen=True, eq=False)
 class Failures:
-    """`table` has a row per candidate, by model and then in the order of the cards, easiest first.
+    """`table` has a row per candidate, by model and then easiest first, until `card_first` orders it.
 
     Its columns are the fields of `Failure`, with `model` as a position and without item_id, family and level;
     `published`, for those that the sections count; `well_covered`, where at least half of the other models
