@@ -5,7 +5,7 @@ from sitegen.analysis.ranking.leniency import Leniency
 from sitegen.render.charts.chart import Axis, Chart, Point, Series, short_names
 from sitegen.render.report_part import ReportPart
 
-_MOST_SLOPES = 12
+_MOST_SLOPES = 8  # more labels would stray from their lines
 
 
 def slope_chart(site: ReportPart, leniency: Leniency) -> Chart | None:
@@ -28,6 +28,7 @@ def slope_chart(site: ReportPart, leniency: Leniency) -> Chart | None:
         series.append(
             Series("line", points, tone="ink" if shift.model in leniency.moved else "grey", dots=True)
         )
+    series.sort(key=lambda line: line.tone == "ink")  # on top
     y = measure.axis(Estimate(value) for _, *both in scored for value in both)
     return Chart(
         say("grading.chart", measure=measure.noun),
