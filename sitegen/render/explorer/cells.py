@@ -17,17 +17,7 @@ from sitegen.results.schema import MAIN
 Kind = dict[str, Any]
 
 # The columns of the failures that a failure's description does not depend on.
-_UNDESCRIBED = (
-    "model",
-    "item",
-    "row",
-    "depth_rank",
-    "tier",
-    "^others.*$",
-    "band",
-    "well_covered",
-    "close_call",
-)
+_UNDESCRIBED = ("^(model|item|row|others.*)$", "depth_rank", "tier", "band", "well_covered", "close_call")
 
 
 @dataclass(frozen=True, eq=False)

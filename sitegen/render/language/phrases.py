@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator, Mapping
 from sitegen.analysis.arrays import FEW_CASES
 from sitegen.analysis.cautions import UNGRADED, Unfinished
 from sitegen.analysis.failures.blind_spots import BlindSpot
-from sitegen.analysis.failures.candidates import Failure
+from sitegen.analysis.failures.candidates import STATUSES, Failure
 from sitegen.analysis.failures.clusters import Cell
 from sitegen.analysis.failures.tally import Tally
 from sitegen.analysis.ranking.leaderboard import Standing
 from sitegen.analysis.report import Report
+from sitegen.answers.kinds import KINDS
 from sitegen.config import localise
 from sitegen.config.measure import Measure
 from sitegen.render.language.catalogue import Messages
@@ -20,6 +21,7 @@ from sitegen.render.language.measure import MeasureWords
 from sitegen.render.language.verdict import Verdict, gaps_remark
 
 Namer = Callable[[str], str]
+Linker = Callable[[str, dict[str, object]], str]  # words as a link to the explorer with these filters
 
 _NAMED_UNFINISHED = 3
 
@@ -201,21 +203,42 @@ class Phrases:
         causes = [self._say(f"card.cause.{cause}", n=n) for cause, n in card.set_aside.items()]
         return self._say("card.set_aside", n=sum(card.set_aside.values()), causes=causes)
 
-    def tally(self, tally: Tally) -> Iterator[str]:
-        if not tally.candidates:
-            yield self._say("tally.none")
-        elif not tally.replayed:
-            yield self._say("tally.not_rerun", n=tally.candidates)
-        elif tally.confirmed == tally.candidates:
-            yield self._say("tally.all_confirmed", n=tally.candidates)
-        else:
-            yield self._say(
-                "tally.counts" if tally.pending else "tally.all_decided", n=tally.candidates, **vars(tally)
-            )
-            if tally.decided >= FEW_CASES and tally.not_reproduced:
-                yield self._say("tally.share", share=tally.not_reproduced_share)
-            if tally.intermittent:
-                yield self._say("tally.intermittent", n=tally.intermittent)
+    def tally(self, tally: Tally) -> list[str]:
+        return [*self.kinds(tally), *self.statuses(tally)] if tally.candidates else [self._say("tally.none")]
+
+    def kinds(self, tally: Tally, link: Linker | None = None) -> Iterator[str]:
+        """The failures by kind, and those in doubt. With `link` it is HTML, and each count opens its list."""
+        say, counts = self._messages.html if link else self._say, vars(tally)
+        parts = [
+            self._linked(f"tally.count.{name}", counts[name], link, kind=name)
+            for name in KINDS
+            if counts[name]
+        ]
+        # Where the results hold no answers, every failure is of the kind `wrong`, which then says nothing.
+        key = "tally.total" if tally.wrong == tally.candidates else "tally.kinds"
+        yield say(key, total=self._linked("tally.count.candidates", tally.candidates, link), parts=parts)
+        if tally.contested:
+            doubted = self._linked("tally.count.contested", tally.contested, link, doubt=1)
+            yield say("tally.doubt", kinds=parts, count=doubted)
+
+    def _linked(self, key: str, n: int, link: Linker | None, **filters: object) -> str:
+        return link(self._say(key, n=n), filters) if link else self._say(key, n=n)
+
+    def statuses(self, tally: Tally, link: Linker | None = None) -> Iterator[str]:
+        say, counts = self._messages.html if link else self._say, vars(tally)
+        if not tally.replayed or tally.confirmed == tally.candidates:
+            yield say("tally.all_confirmed" if tally.replayed else "tally.not_rerun", n=tally.candidates)
+            return
+        parts = [
+            self._linked(f"explorer.by_status.{name}", counts[name], link, status=name)
+            for name in STATUSES
+            if counts[name]
+        ]
+        yield say("tally.statuses", parts=parts)
+        if tally.decided >= FEW_CASES and tally.not_reproduced:
+            yield say("tally.share", share=tally.not_reproduced_share)
+        if tally.intermittent:
+            yield say("tally.intermittent", n=tally.intermittent)
 
     def blind_spot(self, spot: BlindSpot) -> str:
         """As in "failed 94 of 100 items, where a model of its strength would fail 9"."""

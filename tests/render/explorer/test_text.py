@@ -261,7 +261,7 @@ def test_a_capped_list_still_counts_exactly(tmp_path, visit, monkeypatch):
     page = shown(tab, "failures/index.html")
     rows = listed(page)
     assert (counted(page), rows[0]) == (33, ("a", "q010"))
-    assert len(rows) <= 12 and f"leaves out {33 - len(rows)} harder" in page.inner_text("#remarks")
+    assert len(rows) <= 12 and f"leaves out {33 - len(rows)} more" in page.inner_text("#remarks")
     for query, n in (("family=f1&status=confirmed", 15), ("solo=1", 13), ("status=pending&family=f0", 2)):
         assert counted(shown(tab, f"failures/index.html?{query}")) == n
     assert len(listed(shown(tab, "failures/index.html?model=a"))) == 23

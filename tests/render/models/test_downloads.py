@@ -39,19 +39,19 @@ def with_text(table):
     return table.with_columns(prompt="ask " + item, expected="want " + item, response=response)
 
 
-def test_a_row_per_candidate_shallowest_first(built):
+def test_a_row_per_candidate_with_the_card_first(built):
     table = grid(a="F/FFF F/PPF L/LLL F P U", b="F P P P P P", c="F F P P P P")
     table = with_text(table).with_columns(status=pl.lit("theirs"), topic="on " + pl.col("item_id"), tokens=7)
     folder = built(table, 'publish_columns = ["status", "topic"]') / "models/a"
     rows = pl.read_parquet(folder / "failures.parquet")
     assert rows.select("item_id", "status", "suspect", "evidence").rows() == [
-        ("q002", "confirmed", True, "2 of 2 other models passed; failed 3 of 3 reruns"),
         ("q003", "pending", False, "2 of 2 other models passed; not rerun"),
-        ("q001", "not_reproduced", False, "1 of 2 other models passed; failed 1 of 3 reruns"),
+        ("q002", "confirmed", True, "2 of 2 other models passed; failed 3 of 3 reruns"),
         ("q000", "confirmed", False, "0 of 2 other models passed; failed 3 of 3 reruns"),
+        ("q001", "not_reproduced", False, "1 of 2 other models passed; failed 1 of 3 reruns"),
     ]
-    assert rows["doubt"].is_null().to_list() == [False, True, True, True]
-    assert rows.select("prompt", "response", "topic", "source_status", "tokens").row(2) == (
+    assert rows["doubt"].is_null().to_list() == [True, False, True, True]
+    assert rows.select("prompt", "response", "topic", "source_status", "tokens").row(3) == (
         ("ask q001", "a says q001 in main", "on q001", "theirs", 7)
     )
     sheet = csv_rows((folder / "failures.csv").read_bytes())

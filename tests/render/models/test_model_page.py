@@ -27,7 +27,7 @@ def test_from_the_front_page_to_a_download_on_real_results(real_site, serve, vis
     confirmed = rows.filter(status="confirmed")
     assert set(rows["model"]) == {"deepseek/deepseek-r1"}
     assert read_report(site)["cards"]["deepseek/deepseek-r1"]["item_id"] in confirmed["item_id"]
-    assert tab.locator(".failure-list .id").all_text_contents() == confirmed["item_id"][:20].to_list()
+    assert tab.locator(".failure-list .id").all_text_contents() == rows["item_id"][:20].to_list()
 
 
 def test_the_page_fits_a_phone_and_is_accessible(sample_site, visit):
@@ -42,7 +42,7 @@ def test_each_kind_of_standing_is_told_as_it_is(built):
     assert says(page(site, "a", "standing"), "model.standing.tie", others="b")
     assert says(page(site, "a"), "card.horizon.no_failures")
     assert says(page(site, "c", "standing"), "model.standing.ranked", rank=3, n=3)
-    assert says(page(site, "c", "failures"), "model.failures.confirmed", n=23) and says(
+    assert says(page(site, "c", "failures"), "tally.count.candidates", n=23) and says(
         page(site, "c", "failures"), "model.failures.solo.confirmed", n=22
     )
     assert says(page(site, "c", "failures"), "term.more_rows", n=3)
@@ -57,7 +57,7 @@ def test_each_kind_of_standing_is_told_as_it_is(built):
 def test_a_model_alone_gets_no_rank_and_no_comparison(built):
     words = page(built(grid(only="P F F P")), "only")
     assert says(words, "model.standing.one_model")
-    assert says(words, "model.failures.pending", n=2)
+    assert says(words, "tally.count.candidates", n=2)
     assert says(words, "card.no_text")
     assert not says(words, "model.compare")
 
