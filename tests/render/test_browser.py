@@ -71,7 +71,7 @@ def test_every_figure_is_there_without_javascript(sample_site, visit):
         assert standing["model"] in row.inner_text() and f"{standing['score']:.3f}" in row.inner_text()
     assert page.locator("#leaderboard .interval").first.bounding_box()["width"] > 100
     assert page.locator("#matrix .dots i").count() == report["counts"]["confirmed"]
-    labels = page.locator("#levels figure").first.locator(".label").all_text_contents()
+    labels = page.locator("#levels figure").nth(1).locator(".label").all_text_contents()
     assert labels == [str(report["levels"].get(str(level), 0)) for level in range(1, 16)]
     assert page.locator("#levels .bar").first.is_visible() and page.locator("#grading polyline").count() == 6
     assert not page.locator("#puzzle .response").is_visible()

@@ -197,7 +197,7 @@ def test_a_key_that_describes_the_answer_cannot_be_typed(built):
 def test_bare_results_have_no_puzzle_and_the_advice_is_for_the_terminal(tmp_path):
     built = api.build(grid(a="P F U", b="P P P"), out=tmp_path, language="zh")
     assert 'id="puzzle"' not in (tmp_path / "index.html").read_text("utf-8")
-    assert words_of(tmp_path / "index.html", "levels") == "各等级的失败 这些结果没有给题目标注难度等级。"
+    assert says(words_of(tmp_path / "index.html", "limits"), "limits.missing.no_levels", language="zh")
     assert "passed_lenient" not in words_of(tmp_path / "index.html")
     assert any("add columns: family, level, passed_lenient" in notice.text for notice in built.notices)
     assert "超出长度上限" in words_of(tmp_path / "models/a/index.html")

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import sitegen as api
+from tests.render.explorer.reading import counted
 from tests.support.browser import broken_links
 from tests.support.cli import read_report
 from tests.support.tables import grid, save, words_of
@@ -92,3 +93,27 @@ def test_the_worst_level_is_named_when_it_is_neither_first_nor_last(built):
     site = built(by_item(table, level=lambda n: n // 2 + 1, family=lambda n: pl.lit("sums")))
     for page in (site / "index.html", *site.glob("families/*/index.html")):
         assert says(words_of(page), "levels.between", levels=2, rate="75%"), page
+
+
+@pytest.mark.parametrize("plotly", [True, False])
+def test_a_bar_opens_as_many_failures_as_it_counts(built, visit, plotly):
+    tab = visit(built(staircase()))
+    if not plotly:
+        tab.context.add_init_script("Object.defineProperty(navigator.connection, 'saveData', {value: true})")
+    for figure, bar, expected in ((0, 1, 24), (0, 3, 40), (1, -1, 8)):
+        page = tab.open("index.html#levels")
+        chart = page.locator("#levels figure").nth(figure)
+        chart.scroll_into_view_if_needed()
+        chart.locator(".trace.bars:first-child .point" if plotly else "a.bar.grey").nth(bar).click(force=True)
+        page.wait_for_url("**/failures/**")
+        assert counted(page) == expected
+
+
+def test_the_keyboard_reaches_each_count(built, visit):
+    page = visit(built(staircase())).open()
+    page.locator("#levels summary").press("Enter")
+    links = page.locator("#levels tbody a")
+    assert links.all_inner_texts() == ["24", "24", "32", "40", "48", "8"]
+    links.first.press("Enter")
+    page.wait_for_url("**/failures/**")
+    assert counted(page) == 24

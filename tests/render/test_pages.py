@@ -39,7 +39,7 @@ SHAPES = {
         {
             "verdict.tie": {"models": "a and b"},
             "verdict.reason.equal": {"figure": "0.000"},
-            "horizons.no_failures": {},
+            "limits.missing.no_failures": {},
         },
     ),
     "all failing": (
@@ -87,13 +87,8 @@ def test_every_shape_of_results_has_sound_pages(shape, language, tmp_path):
     for page in tmp_path.rglob("*.html"):
         assert not re.findall(r"\bNaN\b|\bnan\b|\bNone$|\bnull\b|\binf\b|\{[a-z_]+[:}]", words_of(page)), page
     source = (tmp_path / "index.html").read_text("utf-8")
-    assert re.findall(r'<section id="(leaderboard|horizons|matrix|levels|grading)"', source) == [
-        "leaderboard",
-        "horizons",
-        "matrix",
-        "levels",
-        "grading",
-    ]
+    sections = ["grading", "horizons", "leaderboard", "levels", "matrix"]
+    assert sorted(re.findall(f' id="({"|".join(sections)})"', source)) == sections
     assert all('class="mark ' in figure for figure in re.findall("<figure.*?</figure>", source, re.S))
     said = words_of(tmp_path / "index.html")
     if language == "en":

@@ -151,18 +151,8 @@ class Families:
     unpassed: tuple[str, ...]  # no model passed any of their items
     unpassed_items: int
 
-    @cached_property
-    def _place(self) -> dict[int, int]:
-        return {family: place for place, family in enumerate(self.hardest_first)}
-
     def named(self, groups: Iterable[int]) -> list[str]:
         return [self.names[group] for group in groups]
-
-    def worst_of(self, model: int) -> list[int]:
-        """The families that a model fails most often. The first is the one that the others find easiest."""
-        cases = self.counts.cases[model]
-        worst = _most_failed(_failure_rates(self.counts.failed[model], cases), cases)
-        return sorted(worst, key=self._place.__getitem__, reverse=True)
 
     def peak_for(self, model: int) -> Peak | None:
         return peak(self.counts.published[model])
