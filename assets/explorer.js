@@ -41,7 +41,7 @@
     }
     clear.hidden = !FILTERS.some((name) => query.get(name));
     const chosen = [...folded.querySelectorAll("option:checked:not([value='']), label:has(> :checked)")];
-    folded.querySelector("summary span").textContent = chosen.map((node) => ` · ${node.textContent.trim()}`).join("");
+    folded.querySelector("summary span").textContent = chosen.map((node) => ` · ${node.title || node.textContent.trim()}`).join("");
   }
 
   // Each filter as a position among its values: null when it is not set, and -1 when the report has no such thing.

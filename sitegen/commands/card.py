@@ -29,7 +29,7 @@ def run(
     output: Annotated[
         ProseFormat, typer.Option("--format", help="md is for a bug tracker.")
     ] = ProseFormat.text,
-    every: Annotated[bool, typer.Option("--all", help="Add every failure, easiest first.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Add every failure, the card's first.")] = False,
     config: ConfigFile = None,
     rank_by: RankBy = None,
     *,
