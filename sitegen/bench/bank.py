@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 
 import polars as pl
+from polars.exceptions import PanicException, PolarsError
 
 from sitegen.bench.families import FAMILIES
 from sitegen.bench.item import LEVELS, Item, Lang, Task
@@ -54,9 +55,7 @@ def generate_bank(seed: int, lang: Lang) -> Bank:
                 tasks[task.prompt] = task
             for task in tasks.values():
                 item_id = f"{family.key}-L{level}-{len(items) + 1:03}"
-                items[item_id] = Item(
-                    item_id, family.key, level, lang, task.prompt, task.expected, task.trap_answer, task.spec
-                )
+                items[item_id] = Item(item_id, family.key, level, lang, **vars(task))
     return Bank(items, seed)
 
 
@@ -94,13 +93,7 @@ def read_bank(path: Path) -> Bank:
         items = {row["item_id"]: Item(**row | {"spec": json.loads(row["spec"])}) for row in rows}
         bank = Bank(items, int(metadata[_SEED_KEY]))
         intact = bool(items) and bank.identity == metadata[_IDENTITY_KEY]
-    except (
-        pl.exceptions.PolarsError,
-        pl.exceptions.PanicException,
-        KeyError,
-        ValueError,
-        TypeError,
-    ) as error:
+    except (PolarsError, PanicException, KeyError, ValueError, TypeError) as error:
         raise SitegenError("is not a bank that sitegen wrote.", fix=_GENERATE, file=path) from error
     if not intact:
         raise SitegenError("was changed after it was generated.", fix=_GENERATE, file=path)

@@ -5,7 +5,8 @@ import math
 import re
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -33,22 +34,16 @@ _HOPELESS = {
 }
 
 
+@dataclass(eq=False)
 class Fault(Exception):
     """A request that brought no answer. One with a `fix` stops the run: the next would fare no better."""
 
-    def __init__(
-        self,
-        message: str,
-        *,
-        finish_reason: str = ERROR,
-        retry: bool = True,
-        throttled: bool = False,
-        wait: float | None = None,
-        fix: str = "",
-    ) -> None:
-        super().__init__(message)
-        self.finish_reason, self.retry, self.throttled = finish_reason, retry, throttled
-        self.wait, self.fix = wait, fix
+    message: str
+    finish_reason: str = ERROR
+    retry: bool = True
+    throttled: bool = False
+    wait: float | None = None
+    fix: str = ""
 
 
 def status_fault(status: int, body: str, headers: Mapping[str, str]) -> Fault:
@@ -98,10 +93,8 @@ def read_completion(body: str, without_key: Callable[[str], str]) -> Reply:
     if isinstance(content, list):
         apart = _joined(content, "thinking") or None
         content = _joined(content, "text")
-    response, finish_reason = (
-        text(content or message.get("refusal"), content),
-        text(choice.get("finish_reason")),
-    )
+    response = text(content or message.get("refusal"), content)
+    finish_reason = text(choice.get("finish_reason"))
     if finish_reason in BROKEN_OFF:
         raise Fault(f"a reply that the server broke off ({finish_reason})", finish_reason=finish_reason)
     usage = _table(completion.get("usage"))
@@ -150,12 +143,10 @@ def _joined(parts: list[object], kind: str) -> str:
 
 
 def _message(body: str) -> str:
-    try:
+    with suppress(ValueError, RecursionError):
         stated = _read_json(body)
         problem = stated.get("error") or stated
         body = str(_table(problem).get("message") or problem or body)
-    except (ValueError, RecursionError):
-        pass
     return " ".join(body.split())[:_LONGEST_MESSAGE].removesuffix(".")
 
 
@@ -167,10 +158,7 @@ def _wait(headers: Mapping[str, str]) -> float | None:
         lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
     ]
     for read in readings:
-        try:
-            seconds = read()
-        except (KeyError, ValueError):
-            continue
-        if math.isfinite(seconds):
-            return max(0, seconds)
+        with suppress(KeyError, ValueError):
+            if math.isfinite(seconds := read()):
+                return max(0, seconds)
     return None

@@ -7,52 +7,54 @@ from pathlib import Path
 from sitegen.bench.bank import Bank
 from sitegen.bench.rows import Slot
 from sitegen.config import CONFIG_NAME, find_config, read_config
-from sitegen.errors import SitegenError
+from sitegen.errors import SitegenError, quoted
 from sitegen.results.discover import files_under, parquet_source
-from sitegen.results.metadata import FileFacts
+from sitegen.results.source import Source
 
 _LONGEST_STEM = 80
+_NEEDED = {*Slot._fields, "prompt", "response", "finish_reason"}
+_OR_ELSEWHERE = "or name another folder with --out."
 _ONE_BANK = "Results of two banks are never mixed. Name its bank with --bank, or another folder with --out."
 
 
-def survey(folder: Path) -> dict[Path, FileFacts]:
-    """Each results file, with what it says about itself."""
+def survey(folder: Path) -> dict[Path, Source]:
     if not folder.exists():
         return {}
     if not folder.is_dir():
         raise SitegenError("is a file.", fix="Name a folder for the results with --out.", file=folder)
-    files = [file for file in files_under(folder) if file.suffix.lower() == ".parquet"]
-    return {file: parquet_source(file, folder).facts() for file in files}
+    files = (file for file in files_under(folder) if file.suffix.lower() == ".parquet")
+    return {file: parquet_source(file, file) for file in files}
 
 
-def check_fit(file: Path, facts: FileFacts, bank: Bank) -> list[str]:
-    """Refuse a file that does not hold real answers to this bank. Return the models that it names."""
-    if facts.simulated:
-        fix = (
-            f"Delete the sample (the Parquet files and {CONFIG_NAME} in {file.parent}), "
-            "or name another folder with --out."
-        )
-        raise SitegenError(
-            "holds simulated results, which are never mixed with real ones.", fix=fix, file=file
-        )
-    if facts.bank:
+def files_by_model(folder: Path, bank: Bank) -> dict[str, Path]:
+    """Refuses a file that does not hold one model's real answers to this bank."""
+    files: dict[str, Path] = {}
+    for file, source in survey(folder).items():
+        facts = source.facts()
+        if facts.simulated:
+            cause = "holds simulated results, which are never mixed with real ones."
+            sample = f"the Parquet files and {CONFIG_NAME} in {file.parent}"
+            raise SitegenError(cause, fix=f"Delete the sample ({sample}), {_OR_ELSEWHERE}", file=file)
         check_bank(file, facts.bank, bank)
-    source = parquet_source(file, file)
-    with source.reading():
-        table = source.scan()
-        # The rows speak for themselves, since saving the file with another program drops its metadata.
-        if not {*Slot._fields, "prompt", "response", "finish_reason"} <= set(table.collect_schema()):
-            fix = "Move it out of the results folder, or name another folder with --out."
-            raise SitegenError("does not hold results of the bench.", fix=fix, file=file)
-        asked = table.select("model", "item_id", "prompt").unique().collect()
-    for _, item_id, prompt in asked.iter_rows():
-        if item_id not in bank.items or bank.items[item_id].prompt != prompt:
-            raise SitegenError("answers items that are not in this bank.", fix=_ONE_BANK, file=file)
-    return sorted(set(asked["model"]))
+        with source.reading():
+            # The rows speak for themselves, since saving the file with another program drops its metadata.
+            if _NEEDED.difference(source.scan().collect_schema()):
+                fix = f"Move it out of the results folder, {_OR_ELSEWHERE}"
+                raise SitegenError("does not hold results of the bench.", fix=fix, file=file)
+            asked = source.scan().select("model", "item_id", "prompt").unique().collect()
+        for model, item_id, prompt in asked.iter_rows():
+            if item_id not in bank.items or bank.items[item_id].prompt != prompt:
+                raise SitegenError("answers items that are not in this bank.", fix=_ONE_BANK, file=file)
+            if files.setdefault(model, file) != file:
+                cause = f"{files[model]} and {file} both hold answers of {quoted(model)}."
+                raise SitegenError(cause, fix="Move one of them out of the results folder.")
+        if asked["model"].n_unique() > 1:
+            raise SitegenError("holds several models.", fix="Keep each in a file of its own.", file=file)
+    return files
 
 
 def check_bank(file: Path, identity: str, bank: Bank) -> None:
-    if identity != bank.identity:
+    if identity and identity != bank.identity:
         cause = f"answers bank {identity}, and this is bank {bank.identity}."
         raise SitegenError(cause, fix=_ONE_BANK, file=file)
 

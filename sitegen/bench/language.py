@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 
+from sitegen.answers.equivalence.spelled_out import NUMERAL, numeral_value
 from sitegen.bench.item import Lang
 
 HAN = "[〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af]"
@@ -11,13 +11,6 @@ _LATIN = "[0-9A-Za-zÀ-ÖØ-öø-ɏ]"
 # Hyphens and apostrophes join a word, and so do the marks inside 6:30, 1,000 and a.m.
 _WORD = rf"{_LATIN}+(?:(?:['’‐‑-]|(?<=\d)[.,:](?=\d)|(?<=\b[apAP])\.(?=[mM]\b)){_LATIN}+)*"
 _UNIT = {"zh": re.compile(HAN), "en": re.compile(_WORD)}
-
-_ONES = (
-    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
-    *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
-)
-_TENS = ("", "", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_DIGITS = "零一二三四五六七八九"
 
 
 def either(lang: Lang, *, zh: str, en: str) -> str:
@@ -51,36 +44,12 @@ def ordinal(number: int) -> str:
 
 
 def chinese_count(number: int) -> str:
-    """A number as it stands before a measure word."""
-    return "两" if number == 2 else _in_chinese(number)
+    """One under 20, as it stands before a measure word."""
+    ones = "一二三四五六七八九"[number % 10 - 1] if number % 10 else ""
+    return "两" if number == 2 else "十" * (number // 10) + ones
 
 
 def spelled_number(text: str) -> int | None:
-    """The value of a whole number under 1,000 that is written in Chinese numerals or English words."""
-    plain = re.sub(r"\band\b|[\s-]", "", text.casefold()).replace("两", "二").replace("〇", "零")
-    return _spellings().get(plain)
-
-
-@cache
-def _spellings() -> dict[str, int]:
-    return {spell(number): number for number in range(1000) for spell in (_in_chinese, _in_english)}
-
-
-def _in_english(number: int) -> str:
-    if number < 20:
-        return _ONES[number]
-    head, rest = (
-        (_TENS[number // 10], number % 10)
-        if number < 100
-        else (_ONES[number // 100] + "hundred", number % 100)
-    )
-    return head + (_in_english(rest) if rest else "")
-
-
-def _in_chinese(number: int) -> str:
-    if number < 10:
-        return _DIGITS[number]
-    hundreds, tens, ones = number // 100, number // 10 % 10, number % 10
-    text = _DIGITS[hundreds] + "百" if hundreds else ""
-    text += _DIGITS[tens] + "十" if tens else "零" if ones else ""
-    return (text + (_DIGITS[ones] if ones else "")).removeprefix("一" if number < 20 else "")
+    """The value of a whole number that is written in Chinese numerals or English words."""
+    plain = " ".join(text.casefold().split())
+    return numeral_value(plain) if re.fullmatch(NUMERAL, plain) else None

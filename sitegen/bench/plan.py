@@ -1,6 +1,7 @@
 """Which requests are still to be made."""
 
 from collections.abc import Collection, Mapping
+from itertools import accumulate
 
 import polars as pl
 
@@ -43,20 +44,13 @@ def plan_replays(
 
 def within_budget(candidates: Collection[list[Slot]], budget: int | None) -> list[list[Slot]]:
     """Whole candidates only: one replay of three decides nothing."""
-    taken, spent = [], 0
-    for slots in candidates:
-        spent += len(slots)
-        if budget is not None and spent > budget:
-            break
-        taken.append(slots)
-    return taken
+    costs = accumulate(map(len, candidates))
+    return [slots for slots, cost in zip(candidates, costs, strict=True) if budget is None or cost <= budget]
 
 
 def _is_open(slot: Slot, stored: Replies, settings: Settings) -> bool:
     reply = stored.get(slot)
     if reply is None or not reply.answered:
         return True
-    # The same limit would cut it off again, at the same price.
-    return reply.finish_reason == "length" and token_limit(settings) > (
-        reply.token_budget or reply.tokens or 0
-    )
+    reached = reply.token_budget or reply.tokens or 0  # which would cut it off again, at the same price
+    return reply.finish_reason == "length" and token_limit(settings) > reached

@@ -86,17 +86,11 @@ def graded_rows(bank: Bank, replies: Iterable[tuple[Slot, Reply]]) -> pl.DataFra
         row = slot._asdict() | vars(reply) | {name: getattr(item, name) for name in _FROM_ITEM}
         if reply.response is not None:
             graded = grade(item, reply.response)
-            row |= {name: getattr(graded.strict, name) for name in _FROM_VERDICT}
-            row |= {
-                "highlight": list(graded.strict.highlight) or None,
-                "passed_lenient": graded.passed_lenient,
-            }
+            row |= vars(graded.strict) | {"highlight": list(graded.strict.highlight) or None}
+            row |= {"passed": graded.strict.passed, "passed_lenient": graded.passed_lenient}
         rows.append(row)
     table = pl.DataFrame(rows, schema=_SCHEMA)
-    unused = [
-        name for name in REPLY_COLUMNS if name != "response" and table[name].null_count() == table.height
-    ]
-    return table.drop(unused)
+    return table.drop(name for name in REPLY_COLUMNS if name != "response" and not table[name].count())
 
 
 def file_facts(bank: Bank, model: str, settings: dict[str, str], *, simulated: bool = False) -> FileFacts:

@@ -7,17 +7,17 @@ import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 
-from sitegen.bench.bank import Bank
 from sitegen.bench.client import Client
 from sitegen.bench.completion import Fault
-from sitegen.bench.endpoint import Endpoint
+from sitegen.bench.endpoint import Endpoint, choose_endpoints, remember
 from sitegen.bench.rows import FILTERED, Replies, Reply, Slot
 from sitegen.bench.settings import NEWER_LIMIT, OLDER_LIMIT, Settings, encode, with_newer_limit
+from sitegen.bench.store import Store
 from sitegen.errors import SitegenError, quoted
-from sitegen.support.progress import Advance
+from sitegen.support.progress import Advance, Progress
 from sitegen.support.signals import in_main_thread
 
 _FIRST_WAIT, _FIRST_WAIT_WHEN_THROTTLED, _LONGEST_OWN_WAIT = 0.5, 2.0, 60.0
@@ -25,68 +25,52 @@ _SHORTEST_TOLD_WAIT, _LONGEST_ASKED_WAIT = 10, 600
 _UNANSWERED_IN_A_ROW = 25
 _LOOP_STEPS_TO_SEND = 6
 
-Tell = Callable[[str], None]
-
 
 @dataclass(frozen=True)
-class Target:
-    """How one model is asked, and where its replies go."""
-
-    endpoint: Endpoint
-    settings: Settings
-    store: Callable[[Slot, Reply], None]
-    on_first_answer: Callable[[], None]
-
-
-@dataclass(frozen=True)
-class Pace:
+class Options:
+    base_url: str | None
+    key_env: str | None
     concurrency: int
     retries: int
     timeout: float
 
 
-@dataclass
-class Outcome:
-    replies: Replies = field(default_factory=dict)
-    faults: Counter[str] = field(default_factory=Counter)  # why attempts were given up
-    stopped_by: SitegenError | None = None
-    interrupted: bool = False
+class Runner:
+    """Asks each model that has `settings`. Its public attributes say how that went."""
 
-
-def ask_all(
-    bank: Bank, slots: Sequence[Slot], targets: Mapping[str, Target], pace: Pace, advance: Advance, tell: Tell
-) -> Outcome:
-    run = _Asking(bank, targets, pace, advance, tell)
-    gc.freeze()  # or each full collection walks the SDK's many classes while every request waits
-    try:
-        asyncio.run(run.through(slots))
-    except (KeyboardInterrupt, asyncio.CancelledError):
-        run.outcome.interrupted = True
-    finally:
-        gc.unfreeze()
-    return run.outcome
-
-
-class _Asking:
     def __init__(
-        self, bank: Bank, targets: Mapping[str, Target], pace: Pace, advance: Advance, tell: Tell
+        self, store: Store, settings: Mapping[str, Settings], options: Options, tell: Callable[[str], None]
     ) -> None:
-        self.outcome = Outcome()
-        self._bank, self._targets, self._pace, self._advance = bank, targets, pace, advance
-        self._tell = tell
-        self._clients = {
-            target.endpoint: Client(target.endpoint, pace.timeout) for target in targets.values()
-        }
-        self._settings = {model: target.settings for model, target in targets.items()}
+        self.replies: Replies = {}
+        self.faults = Counter[str]()  # why attempts were given up
+        self.stopped_by: SitegenError | None = None
+        self.interrupted = False
+        self._store, self._settings, self._options, self._tell = store, dict(settings), options, tell
+        self._memories = {model: store.work_file(model, ".endpoint") for model in settings}
+        self._endpoints = choose_endpoints(self._memories, options.base_url, options.key_env)
+        for model, endpoint in self._endpoints.items():
+            endpoint.refuse_to_publish(model, settings[model])
+        self._clients = {endpoint: Client(endpoint, options.timeout) for endpoint in self._endpoints.values()}
         self._not_before = dict.fromkeys(self._clients, 0.0)
-        self._unanswered: Counter[str] = Counter()
-        self._answering: set[str] = set()
-        self._turn = asyncio.Lock()
-        self._stopping = asyncio.Event()
+        self._journals: dict[str, Callable[[Slot, Reply], None]] = {}
+        self._unanswered, self._answering = Counter[str](), set[str]()
+        self._turn, self._stopping = asyncio.Lock(), asyncio.Event()
 
-    async def through(self, slots: Sequence[Slot]) -> None:
-        waiting = iter(slots)
-        workers = asyncio.gather(*(self._work(waiting) for _ in range(self._pace.concurrency)))
+    def ask(self, slots: Sequence[Slot], progress: Progress) -> None:
+        with ExitStack() as held:
+            for model, endpoint in self._endpoints.items():
+                self._journals[model] = held.enter_context(self._store.adding(model))
+                self._tell(f"Asking {model} at {endpoint.address}")
+            advance = held.enter_context(progress("Asking", len(slots), "request"))
+            gc.freeze()  # or each full collection walks the SDK's many classes while every request waits
+            held.callback(gc.unfreeze)
+            try:
+                asyncio.run(self._through(iter(slots), advance))
+            except (KeyboardInterrupt, asyncio.CancelledError):
+                self.interrupted = True
+
+    async def _through(self, waiting: Iterator[Slot], advance: Advance) -> None:
+        workers = asyncio.gather(*(self._work(waiting, advance) for _ in range(self._options.concurrency)))
         if in_main_thread():
             with suppress(NotImplementedError):  # Windows's event loop takes no signal handlers
                 loop = asyncio.get_running_loop()
@@ -99,24 +83,20 @@ class _Asking:
                 await client.close()
 
     def _interrupt(self, cancel: Callable[[], object]) -> None:
-        if self.outcome.interrupted:
+        if self.interrupted:
             cancel()
             return
-        self.outcome.interrupted = True
+        self.interrupted = True
         self._stopping.set()
         self._tell("Waiting for the requests under way, which are paid for. Ctrl-C again stops at once.")
 
-    async def _work(self, waiting: Iterator[Slot]) -> None:
+    async def _work(self, waiting: Iterator[Slot], advance: Advance) -> None:
         for slot in waiting:
             await self._take_turn()
-            result = await self._attempt(slot)
-            if result is None:
+            await self._attempt(slot)
+            if self._stopping.is_set():
                 return
-            if isinstance(result, Fault):
-                self._give_up(slot, result)
-            else:
-                self._keep(slot, result)
-            self._advance(1)
+            advance(1)
 
     async def _take_turn(self) -> None:
         """Let the last request leave first. Prepared in lockstep, all would leave as late as the last."""
@@ -124,56 +104,51 @@ class _Asking:
             for _ in range(_LOOP_STEPS_TO_SEND):
                 await asyncio.sleep(0)
 
-    async def _attempt(self, slot: Slot) -> Reply | Fault | None:
-        """None once the run is stopping. Requests under way are not dropped: they are paid for."""
-        target, retry_at, retries = self._targets[slot.model], 0.0, 0
-        endpoint, prompt = target.endpoint, self._bank.items[slot.item_id].prompt
+    async def _attempt(self, slot: Slot) -> None:
+        """Requests under way are not dropped when the run is stopping: they are paid for."""
+        endpoint, prompt = self._endpoints[slot.model], self._store.bank.items[slot.item_id].prompt
+        retry_at, retries = 0.0, 0
         while await self._wait_until(retry_at, endpoint):
             settings = self._settings[slot.model]
             try:
-                return await self._clients[endpoint].ask(slot.model, prompt, settings)
+                return self._keep(slot, await self._clients[endpoint].ask(slot.model, prompt, settings))
             except Fault as fault:
+                no_answer = Reply(None, fault.finish_reason, request=encode(settings))
                 if fault.finish_reason == FILTERED:  # asking again would meet the same filter
-                    return Reply(None, FILTERED, request=encode(settings))
+                    return self._keep(slot, no_answer)
                 if not fault.retry and OLDER_LIMIT in settings and _asks_for_newer_limit(fault):
                     self._settings[slot.model] = with_newer_limit(settings)
                     continue
                 if fault.fix:
-                    self._stop(f"asking {quoted(slot.model)} met {fault}", fault.fix)
-                    return None
+                    return self._stop(f"asking {quoted(slot.model)} met {fault}", fault.fix)
                 if (fault.wait or 0) > _LONGEST_ASKED_WAIT:
                     cause = f"the server asks for a wait of {fault.wait:,.0f} s ({fault})"
-                    self._stop(cause, "Run the same command after that.")
-                    return None
+                    return self._stop(cause, "Run the same command after that.")
                 retry_at = time.monotonic() + _back_off(fault, retries)
                 if fault.throttled or fault.wait:
                     self._hold_back(endpoint, retry_at, fault)
                 retries += 1
-                if not fault.retry or retries > self._pace.retries:
-                    return fault
+                if not fault.retry or retries > self._options.retries:
+                    # Refusals from the start often mean a mistyped name, which must not become a model.
+                    if fault.retry or slot.model in self._answering:
+                        self._journals[slot.model](slot, no_answer)
+                    return self._count_unanswered(slot.model, str(fault))
         return None
 
     def _keep(self, slot: Slot, reply: Reply) -> None:
-        target = self._targets[slot.model]
-        target.store(slot, reply)
-        self.outcome.replies[slot] = reply
+        self._journals[slot.model](slot, reply)
+        self.replies[slot] = reply
         if not reply.answered:
             self._count_unanswered(slot.model, "a reply with no answer in it")
             return
         self._unanswered[slot.model] = 0
+        # Only an endpoint that has answered is remembered, so a slip in it or its key can be put right.
         if slot.model not in self._answering:
             self._answering.add(slot.model)
-            target.on_first_answer()
-
-    def _give_up(self, slot: Slot, fault: Fault) -> None:
-        target = self._targets[slot.model]
-        # Refusals from the start often mean a mistyped name, which must not become a model in the report.
-        if fault.retry or slot.model in self._answering:
-            target.store(slot, Reply(None, fault.finish_reason, request=encode(self._settings[slot.model])))
-        self._count_unanswered(slot.model, str(fault))
+            remember(self._endpoints[slot.model], self._memories[slot.model])
 
     def _count_unanswered(self, model: str, cause: str) -> None:
-        self.outcome.faults[cause] += 1
+        self.faults[cause] += 1
         self._unanswered[model] += 1
         if self._unanswered[model] >= _UNANSWERED_IN_A_ROW:
             self._stop(
@@ -199,7 +174,7 @@ class _Asking:
         return False
 
     def _stop(self, cause: str, fix: str) -> None:
-        self.outcome.stopped_by = self.outcome.stopped_by or SitegenError(cause + ".", fix=fix)
+        self.stopped_by = self.stopped_by or SitegenError(cause + ".", fix=fix)
         self._stopping.set()
 
 

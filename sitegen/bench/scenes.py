@@ -1,7 +1,6 @@
 """Topics to write about. None needs a character or word that an item may ban."""
 
 from random import Random
-from typing import TypedDict
 
 from sitegen.bench.item import Lang
 
@@ -33,19 +32,12 @@ SEASONS = {"spring": "初春", "summer": "盛夏", "autumn": "深秋", "winter":
 TIMES = {"morning": "清晨", "afternoon": "午后", "evening": "黄昏", "night": "夜晚"}
 
 
-class Setting(TypedDict):
-    place: str
-    weather: str
-    season: str
-    time: str
+def draw_scene(rng: Random) -> dict[str, str]:
+    pools = {"place": PLACES, "weather": WEATHERS, "season": SEASONS, "time": TIMES}
+    return {part: rng.choice(list(pool)) for part, pool in pools.items()}
 
 
-def draw_scene(rng: Random) -> Setting:
-    place, weather, season, time = (rng.choice(list(pool)) for pool in (PLACES, WEATHERS, SEASONS, TIMES))
-    return Setting(place=place, weather=weather, season=season, time=time)
-
-
-def describe(scene: Setting, lang: Lang) -> str:
+def describe(scene: dict[str, str], lang: Lang) -> str:
     """The request to describe the scene, without a closing full stop."""
     if lang == "zh":
         when = SEASONS[scene["season"]] + TIMES[scene["time"]]

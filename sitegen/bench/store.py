@@ -1,8 +1,11 @@
 """The answers to one bank in one folder: a Parquet file per model, and a journal while a model runs."""
 
 import hashlib
+import json
+import os
+import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
@@ -10,13 +13,18 @@ from filelock import FileLock, Timeout
 
 from sitegen.bench import settings
 from sitegen.bench.bank import Bank
-from sitegen.bench.folder import check_bank, check_fit, check_not_called_simulated, file_for, survey
-from sitegen.bench.journal import read_journal, writing_journal
+from sitegen.bench.folder import check_bank, check_not_called_simulated, file_for, files_by_model
 from sitegen.bench.rows import BENCH_COLUMNS, REPLY_COLUMNS, Replies, Reply, Slot, file_facts, graded_rows
 from sitegen.errors import SitegenError, quoted
 from sitegen.results.discover import parquet_source
 from sitegen.results.schema import BENCH_FOLDER
 from sitegen.results.write import write_results
+
+_SECONDS_BETWEEN_SYNCS = 1
+
+
+class _Busy(SitegenError):
+    """Another process holds a model."""
 
 
 class Store:
@@ -25,13 +33,10 @@ class Store:
     def __init__(self, folder: Path, bank: Bank) -> None:
         self.folder, self.bank = folder, bank
         self._work = folder / BENCH_FOLDER
-        self._files = self._find_files()
+        self._files = files_by_model(folder, bank)
         check_not_called_simulated(folder)
-        self._journalled = set()
-        for journal in sorted(self._work.glob("*.jsonl")):
-            for entry in read_journal(journal)[:1]:
-                check_bank(journal, entry.bank, bank)
-                self._journalled.add(entry.slot.model)
+        journals = sorted(self._work.glob("*.jsonl"))
+        self._journalled = {slot.model for journal in journals for slot, _ in self._entries(journal)}
 
     @property
     def models(self) -> list[str]:
@@ -45,31 +50,37 @@ class Store:
         of_reply = [name for name in REPLY_COLUMNS if name in table.columns]
         slots, rows = table.select(Slot._fields).iter_rows(), table.select(of_reply).iter_rows(named=True)
         replies = {Slot(*slot): Reply(**row) for slot, row in zip(slots, rows, strict=True)}
-        for entry in read_journal(self.work_file(model, ".jsonl")):
-            if entry.reply.answered or entry.slot not in replies or not replies[entry.slot].answered:
-                replies[entry.slot] = entry.reply
+        for slot, reply in self._entries(self.work_file(model, ".jsonl")):
+            if reply.answered or slot not in replies or not replies[slot].answered:
+                replies[slot] = reply
         return replies
 
-    def recover(self) -> list[str]:
-        """Save what killed runs left in their journals. Return their models."""
-        recovered = []
+    def recover(self) -> Iterator[str]:
+        """Save what killed runs left in their journals, and give their models."""
         for model in sorted(self._journalled):
-            with ExitStack() as held:
-                try:
-                    held.enter_context(self._lock(model))
-                except Timeout:  # it is still running
-                    continue
+            with suppress(_Busy), self._holding(model):
                 self._save_journal(model)
-                recovered.append(model)
-        return recovered
+                yield model
 
     @contextmanager
     def adding(self, model: str) -> Iterator[Callable[[Slot, Reply], None]]:
         """Gives a function that stores a reply. However the block ends, they all reach the model's file."""
+        synced = time.monotonic()
+
+        def append(slot: Slot, reply: Reply) -> None:
+            """Each line reaches the system at once, which outlasts a kill. Syncing is for a power cut."""
+            nonlocal synced
+            entry = {"bank": self.bank.identity, "slot": slot._asdict(), "reply": vars(reply)}
+            journal.write(json.dumps(entry).encode() + b"\n")
+            journal.flush()
+            if time.monotonic() - synced > _SECONDS_BETWEEN_SYNCS:
+                os.fsync(journal.fileno())
+                synced = time.monotonic()
+
         with self._holding(model):
             self._save_journal(model)
             try:
-                with writing_journal(self.work_file(model, ".jsonl"), self.bank.identity) as append:
+                with self.work_file(model, ".jsonl").open("xb") as journal:
                     yield append
             finally:
                 self._save_journal(model)
@@ -77,25 +88,24 @@ class Store:
     def regrade(self, model: str) -> tuple[int, int]:
         """Grade the stored outputs again. Return how many rows there are, and how many verdicts changed."""
         with self._holding(model):
-            before = self._table(model)
-            after = self._save(model)
-        verdicts = [name for name in ("passed", "passed_lenient") if name in before.columns]
-        same = set(before.select(*Slot._fields, *verdicts).iter_rows())
-        return after.height, sum(
-            row not in same for row in after.select(*Slot._fields, *verdicts).iter_rows()
-        )
+            before, after = self._table(model), self._save(model)
+        compared = [name for name in (*Slot._fields, "passed", "passed_lenient") if name in before.columns]
+        return after.height, len(set(after[compared].rows()) - set(before[compared].rows()))
 
-    def _find_files(self) -> dict[str, Path]:
-        files: dict[str, Path] = {}
-        for file, facts in survey(self.folder).items():
-            models = check_fit(file, facts, self.bank)
-            if len(models) > 1:
-                raise SitegenError("holds several models.", fix="Keep each in a file of its own.", file=file)
-            for model in models:
-                if files.setdefault(model, file) != file:
-                    cause = f"{files[model]} and {file} both hold answers of {quoted(model)}."
-                    raise SitegenError(cause, fix="Move one of them out of the results folder.")
-        return files
+    def _entries(self, journal: Path) -> Iterator[tuple[Slot, Reply]]:
+        try:
+            # What follows the last line break was being written when the run was killed.
+            *lines, _ = journal.read_bytes().split(b"\n")
+        except FileNotFoundError:
+            return
+        for number, line in enumerate(lines, 1):
+            try:
+                entry = json.loads(line)
+                check_bank(journal, entry["bank"], self.bank)
+                yield Slot(**entry["slot"]), Reply(**entry["reply"])
+            except (ValueError, TypeError, KeyError) as error:
+                fix = "Delete that line: the other answers are kept, and its request is made again."
+                raise SitegenError(f"line {number} is damaged.", fix=fix, file=journal) from error
 
     def _table(self, model: str) -> pl.DataFrame:
         if model not in self._files:
@@ -104,32 +114,28 @@ class Store:
         with source.reading():
             return source.scan().collect()
 
-    def _lock(self, model: str) -> FileLock:
-        self._work.mkdir(parents=True, exist_ok=True)
-        (self._work / ".gitignore").write_text("*\n", encoding="utf-8")
-        return FileLock(self.work_file(model, ".lock"), timeout=0)
-
     @contextmanager
     def _holding(self, model: str) -> Iterator[None]:
-        with ExitStack() as held:
-            try:
-                held.enter_context(self._lock(model))
-            except Timeout as error:
-                cause = f"another command is at work on {quoted(model)}."
-                raise SitegenError(cause, fix="Wait for it to end.", file=self.folder) from error
-            self._files = self._find_files()
-            yield
+        self._work.mkdir(parents=True, exist_ok=True)
+        (self._work / ".gitignore").write_text("*\n", encoding="utf-8")
+        try:
+            with FileLock(self.work_file(model, ".lock"), timeout=0):
+                self._files = files_by_model(self.folder, self.bank)
+                yield
+        except Timeout as error:
+            cause = f"another command is at work on {quoted(model)}."
+            raise _Busy(cause, fix="Wait for it to end.", file=self.folder) from error
 
     def _save_journal(self, model: str) -> None:
         journal = self.work_file(model, ".jsonl")
-        if read_journal(journal):
+        if any(self._entries(journal)):
             self._save(model)
         journal.unlink(missing_ok=True)
 
     def _save(self, model: str) -> pl.DataFrame:
         # One at a time, or two new models with like names could choose the same file.
         with FileLock(self._work / "save.lock"):
-            self._files = self._find_files()
+            self._files = files_by_model(self.folder, self.bank)
             replies = self.replies(model)
             table = graded_rows(self.bank, replies.items())
             # Columns that the author added are kept.

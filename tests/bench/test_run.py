@@ -162,6 +162,6 @@ def test_grade_restores_verdicts_without_requests_and_keeps_the_authors_columns(
 
 def test_a_missing_sdk_is_named(ask, endpoint, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
-    for module in ("sitegen.bench.client", "sitegen.bench.runner"):
+    for module in ("sitegen.bench.client", "sitegen.bench.runner", "sitegen.commands.bench_ask"):
         monkeypatch.delitem(sys.modules, module, raising=False)
     assert "extra `bench`" in ask(endpoint(right), ok=False).stderr

@@ -1,16 +1,21 @@
-"""Six made-up models, each with habits of its own, and all that they reply to a bank."""
+"""Six made-up models, each with habits of its own, and the results that they give."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from random import Random
 
-from sitegen.bench.bank import Bank
+from sitegen.bench.bank import Bank, generate_bank
 from sitegen.bench.families import FAMILIES
+from sitegen.bench.folder import file_for, survey
 from sitegen.bench.grading import grade
-from sitegen.bench.item import LEVELS, Item
+from sitegen.bench.item import LEVELS, Item, Lang
 from sitegen.bench.language import units
-from sitegen.bench.rows import Reply, Slot
+from sitegen.bench.rows import Reply, Slot, file_facts, graded_rows
 from sitegen.bench.sample.answers import closing_note, right_answer, working, wrong_answer
+from sitegen.errors import SitegenError
+from sitegen.results.write import write_results
+from sitegen.support.progress import Progress, silent
 
 RERUNS = 3
 STABILITY_SAMPLES = 5
@@ -45,7 +50,25 @@ MODELS = (
 )
 
 
-def replies(model: MadeUpModel, bank: Bank) -> Iterator[tuple[Slot, Reply]]:
+def write_sample(folder: Path, lang: Lang, progress: Progress = silent) -> int:
+    """Write a file per made-up model, and return the number of rows."""
+    for file, source in survey(folder).items():
+        if not source.facts().simulated:
+            cause = "holds real results, which are never mixed with simulated ones."
+            raise SitegenError(cause, fix="Name another folder with --out.", file=file)
+    bank, count = generate_bank(0, lang), 0
+    with progress("Simulating", len(MODELS), "model") as advance:
+        for model in MODELS:
+            rows = graded_rows(bank, _replies(model, bank))
+            settings = SETTINGS | (STABILITY_SETTINGS if model.wobble else {})
+            facts = file_facts(bank, model.name, settings, simulated=True)
+            write_results(rows, file_for(model.name, folder), facts)
+            count += rows.height
+            advance(1)
+    return count
+
+
+def _replies(model: MadeUpModel, bank: Bank) -> Iterator[tuple[Slot, Reply]]:
     for number, item in enumerate(bank.items.values()):
         rng = Random(f"{model.name}/{item.item_id}")
         chance = _chance_of_slip(model, item)

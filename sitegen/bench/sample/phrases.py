@@ -11,9 +11,9 @@ from itertools import product
 
 @dataclass(frozen=True)
 class SampleWording:
-    places: dict[str, tuple[str, ...]]  # a clause that can stand alone, then whole sentences
+    places: dict[str, str]  # sentences, of which the first can be a clause
     settings: dict[str, str]  # by weather: a template around {clause}, for a first sentence of any length
-    moods: dict[str, tuple[str, ...]]  # sentences by weather, season and time of day
+    moods: dict[str, str]  # sentences by weather, season and time of day
     anywhere: tuple[str, ...]
     verse_openings: dict[str, str]  # by initial
     verse_endings: tuple[str, ...]

@@ -1,5 +1,6 @@
 """Texts that keep an item's rules, or slip from them in one way."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from random import Random
@@ -11,15 +12,16 @@ from sitegen.bench.sample import chinese, english
 from sitegen.bench.sample.phrases import forms
 
 _PHRASES = {"zh": chinese.PHRASES, "en": english.PHRASES}
+_SENTENCE = re.compile(r"\S[^.。]*[.。]")
 _TRIES = 2000
 
 
 def description(rng: Random, item: Item, length: int, *, exact: bool, slip: bool = False) -> str:
     """About the item's scene, `length` long or a little longer. A slip uses a banned word."""
     phrases, scene = _PHRASES[item.lang], item.spec["scene"]
-    clause, *about_place = phrases.places[scene["place"]]
-    opening = phrases.settings[scene["weather"]].format(clause=clause)
-    moods = [mood for key in ("weather", "season", "time") for mood in phrases.moods[scene[key]]]
+    clause, *about_place = _SENTENCE.findall(phrases.places[scene["place"]])
+    opening = phrases.settings[scene["weather"]].format(clause=clause.rstrip(".。"))
+    moods = _SENTENCE.findall("".join(phrases.moods[scene[key]] for key in ("weather", "season", "time")))
     for attempt in range(_TRIES):
         near, far = [*about_place, *_shuffled(rng, moods)], _shuffled(rng, phrases.anywhere)
         # Sentences on the topic come first, unless none of them can carry the slip.
