@@ -24,7 +24,7 @@ class Square(NamedTuple):
     model: str | None
     family: str | None
     cell: Cell
-    count: str  # empty where all are unconfirmed: too few reruns must never read as no failures
+    failures: str  # empty where all are unconfirmed: too few reruns must never read as no failures
     unconfirmed: str
     pass_rate: str
     excess: int | None  # failures beyond those expected

@@ -148,7 +148,7 @@ def test_a_large_field_stays_readable_and_says_what_was_cut(tmp_path, visit):
     assert page.locator("#leaderboard tbody tr").count() == 100
     assert says(page.inner_text("#leaderboard"), "front.more_models", n=4)
     assert says(page.inner_text("#horizons"), "horizons.cut", n=64)
-    assert page.locator("#matrix .scroll").first.bounding_box()["height"] < 1300
+    assert page.locator("#matrix .scroll").last.bounding_box()["height"] < 1300
     assert sideways_scroll(page) == 0
 
 

@@ -92,10 +92,14 @@ def test_the_markdown_board_follows_rank_by_and_marks_ties_and_the_unranked(odd_
 
 def test_the_matrix_and_the_gradings_hold_the_counts(odd_site):
     matrix = table_in(odd_site / "data" / "matrix.md")
-    assert matrix[0] == ["Rank", "Model", "x_1", "[y] & z", "All families"]
-    assert matrix[1][1:] == [ODD, "0 (0%)", "4 (40%)", "4 (10%)"]
-    assert matrix[5][1:] == [LONG, "1 (25%)†", "–", "1 (25%)†"]
-    assert matrix[6][1:] == ["All models", "37 (30%)", "29 (73%)", "66 (40%)"]
+    assert matrix[0] == ["Rank", "Model", "[y] & z", "x_1", "All families"]
+    assert matrix[1][1:] == [ODD, "4", "0", "4"]
+    assert matrix[6][1:] == ["All models", "29", "37", "66"]
+    assert [row[1:] for row in table_in(odd_site / "data" / "pass-rates.md")[5:]] == [
+        [LONG, "–", "75%†", "75%†"],
+        ["All models", "28%", "70%", "60%"],
+        ["Items", "10", "30", "40"],
+    ]
     assert table_in(odd_site / "data" / "lenient.md")[3] == ["=3", STAR, "30.0%", "50.0%", "3", "8 of 28"]
 
 
@@ -122,8 +126,8 @@ def test_letters_of_any_script_compile(tmp_path):
 def test_failures_that_were_not_rerun_do_not_read_as_none(built):
     site = built(grid(a="P F/FFF", b="F P"))
     assert {row[1]: row[2] for row in table_in(site / "data" / "matrix.md")[1:3]} == {
-        "a": "1 (50%)†",
-        "b": "? (50%)†",
+        "a": "1",
+        "b": "(1)",
     }
 
 

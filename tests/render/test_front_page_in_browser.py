@@ -63,7 +63,6 @@ def test_long_lists_open_for_the_rest_without_javascript(crowded_page, visit):
     page.click("#flips > details > summary")
     for section, entry, top, whole in (
         ("#horizons", ".card", 3, 40),
-        ("#matrix", "tbody tr", 30, 50),
         ("#grading", "tbody tr", 4 + 3, 50),  # with three models that the finding names
         ("#flips .top", "tbody tr", 4, 50),
     ):
@@ -73,36 +72,6 @@ def test_long_lists_open_for_the_rest_without_javascript(crowded_page, visit):
         assert shown.count() == whole
 
 
-@pytest.mark.parametrize("shape", ["many models", "many families"])
-def test_the_matrix_is_one_picture_that_marks_each_worst_family(crowded_page, visit, shape):
-    page = visit(crowded_page(shape)).open()
-    assert page.locator("#matrix table").count() == 1
-    assert page.eval_on_selector(
-        "#matrix .scroll", "e => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]"
-    ) == [0, 0]
-    marked = page.eval_on_selector_all(
-        "#matrix td.worst",
-        """cells => cells.map(cell => [
-          cell.parentNode.querySelector("a").title,
-          cell.closest("table").rows[0].cells[cell.cellIndex].textContent])""",
-    )
-    rates = (
-        crowded(*SHAPES[shape]).filter(phase="main").group_by("model", "family").agg(pl.col("passed").mean())
-    )
-    worst = rates.filter(pl.col("passed") < 1, pl.col("passed") == pl.col("passed").min().over("model"))
-    assert set(map(tuple, marked)) <= set(worst.select("model", "family").rows())
-    listed = page.eval_on_selector_all("#matrix tbody th a", "links => links.map(link => link.title)")
-    assert sorted(model for model, _ in marked) == sorted(set(listed) & set(worst["model"]))
-
-
-def test_a_phone_shows_the_whole_name_of_a_worst_family(built, visit):
-    names = pl.Series(["cryptarithmetic", "cryptarithmetics"] * 2)
-    page = visit(built(grid(a="F F", b="P P").with_columns(family=names)), width=PHONE).open()
-    name = page.locator("#matrix .worst-family .name").first
-    assert name.inner_text().startswith("cryptarithmetic")
-    assert name.evaluate("name => name.scrollWidth <= name.clientWidth")
-
-
 HIDDEN_BY_NAMES = """() => {
   const focused = document.activeElement, cell = focused.closest("td");
   const names = cell?.parentNode.cells[0].getBoundingClientRect();
@@ -110,21 +79,21 @@ HIDDEN_BY_NAMES = """() => {
 }"""
 
 
-@pytest.mark.parametrize(("shape", "key"), [("many families", "ArrowLeft"), ("sample", "Shift+Tab")])
-def test_focus_never_hides_behind_the_names(crowded_page, sample_site, visit, shape, key):
+@pytest.mark.parametrize("shape", ["many families", "sample"])
+def test_focus_never_hides_behind_the_names(crowded_page, sample_site, visit, shape):
     page = visit(sample_site if shape == "sample" else crowded_page(shape), width=PHONE).open()
     page.locator("#matrix tbody td.total a").last.focus()
     steps = 0
     while steps < 20 and (hidden := page.evaluate(HIDDEN_BY_NAMES)) is not None:
         assert not hidden
-        page.keyboard.press(key)
+        page.keyboard.press("ArrowLeft")
         steps += 1
     assert steps > 8
 
 
 def test_a_dense_matrix_is_accessible(built, visit):
     page = visit(built(crowded(17, 2)), width=PHONE, dark=True).open()
-    assert page.locator(".matrix.dense.slim").count() == 1 and axe_findings(page) == []
+    assert page.locator("#matrix .matrix:not(.dotted)").count() == 1 and axe_findings(page) == []
 
 
 SCROLLS_AND_LINES = """(el) =>

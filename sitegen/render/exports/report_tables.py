@@ -10,7 +10,7 @@ from sitegen.render.matrix import Matrix, Square
 from sitegen.render.report_part import ReportPart
 
 _FIGURES: dict[str, Callable[[Square], str]] = {
-    "matrix": lambda square: f"{square.count} {square.unconfirmed}".strip(),
+    "matrix": lambda square: f"{square.failures} {square.unconfirmed}".strip(),
     "pass-rates": lambda square: square.pass_rate,
     "excess-failures": lambda square: square.signed_excess,
 }

@@ -251,15 +251,6 @@ class Phrases:
             return self._say("term.not_rerun" if cell.not_rerun else "term.few_reruns")
         return self._messages.number(cell.published if cell.cases else None)
 
-    def cell(self, cell: Cell, family: str | None = None) -> str:
-        counts = {self._report.failures.basis: cell.published, "solo": cell.red, "pending": cell.pending}
-        parts = [self._say(f"cell.{name}", n=n) for name, n in counts.items() if n]
-        parts.append(self._say("cell.rate", rate=cell.failure_rate))
-        said = self._say("format.comma").join(parts)
-        return (
-            said if family is None else self._say("cell.of", family=self._family_name(family), figures=said)
-        )
-
     def listed_status(self, cell: Cell) -> str:
         """The status under which the explorer lists the failures that a cell counts."""
         return "confirmed" if cell.published and self._report.failures.basis == "confirmed" else "pending"
