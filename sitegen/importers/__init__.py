@@ -42,9 +42,8 @@ def gather(
         def trial(paths: Sequence[Path], settings: Config) -> Sequence[Source]:
             return _gather(paths, Job(settings, job.scratch_path()), progress).sources
 
-        raise taught(
-            error, [given for given in inputs if isinstance(given, Path)], job, trial
-        ) from error.__cause__
+        paths = [given for given in inputs if isinstance(given, Path)]
+        raise taught(error, paths, job, trial) from error.__cause__
 
 
 def _gather(inputs: Sequence[object], job: Job, progress: Progress) -> Gathered:

@@ -8,7 +8,7 @@ import polars as pl
 
 from sitegen.errors import SitegenError, did_you_mean, listed, quoted
 from sitegen.importers.job import TASK, Job
-from sitegen.importers.tables.names import asked_columns, candidates, find, fold
+from sitegen.importers.tables.names import candidates, find, fold
 from sitegen.results import cells
 from sitegen.results.columns import PLACE, RawTable
 from sitegen.results.source import Source
@@ -25,10 +25,9 @@ def tables_by_benchmark(table: RawTable, job: Job) -> list[tuple[RawTable, Job]]
         _look_for_benchmarks(table, job)
     if not (column := job.split_by and find(job.split_by, table.columns)):
         return [(table, job)]
-    parts = _parts(table, table.text(column), column)
-    return [
-        (table.with_cells(table.placed.filter(rows)), job.for_benchmark(name)) for name, rows in parts.items()
-    ] or [(table, job)]
+    parts = _parts(table, table.text(column), column).items()
+    split = [(table.with_cells(table.placed.filter(rows)), job.for_benchmark(name)) for name, rows in parts]
+    return split or [(table, job)]
 
 
 def sources_by_benchmark(source: Source, job: Job) -> Iterator[Source]:
@@ -74,12 +73,8 @@ def _parts(table: RawTable, names: pl.Expr, column: str) -> dict[str, pl.Expr]:
     """Which rows each benchmark has."""
     # Beside the column of places, so that a constant is there once for each row, and never for no row.
     written = table.placed.select(PLACE, name=names).select(pl.col("name").unique()).collect().to_series()
-    limits.refuse_past(
-        limits.MAX_BENCHMARKS,
-        len(written),
-        f"values of {quoted(column)}",
-        "Split by the column that names the benchmark.",
-    )
+    fix = "Split by the column that names the benchmark."
+    limits.refuse_past(limits.MAX_BENCHMARKS, len(written), f"values of {quoted(column)}", fix)
     spellings: dict[str, list[str]] = {}
     for cell in written:
         if not (name := cells.label(cell)):
@@ -99,8 +94,8 @@ def _tasks(source: Source) -> pl.Expr | None:
 
 
 def _look_for_benchmarks(table: RawTable, job: Job, tasks: pl.Expr | None = None) -> None:
-    asked = asked_columns(job.settings).get("item_id")
-    ids = [find(asked[1], table.columns)] if asked else candidates("item_id", table.columns)[:1]
+    asked = job.asked.get("item_id")
+    ids = [find(asked, table.columns)] if asked else candidates("item_id", table.columns)[:1]
     usual = (name for name in table.columns if fold(name) in _USUAL_NAMES and name not in ids)
     columns = {name: table.text(name) for name in usual}
     for column, names in (columns if tasks is None else {TASK: tasks}).items():

@@ -39,12 +39,14 @@ def files_in(paths: Sequence[Path], job: Job) -> list[File]:
 
 def read_paths(paths: Sequence[Path], job: Job, progress: Progress) -> None:
     files = files_in(paths, job)
-    aside = [file for file in files if not file.given_by_name and _is_never_results(file)]
-    data = [file for file in files if file.given_by_name or not _is_never_results(file)]
+    aside = [file for file in files if not file.given_by_name and file.path.suffix.lower() in _NEVER_RESULTS]
+    data = [file for file in files if file.given_by_name or file.path.suffix.lower() not in _NEVER_RESULTS]
     if paths and not files:
         raise SitegenError("holds no results.", fix="Give the results as well.", file=paths[0])
     for file in data:
-        _refuse_lfs_pointer(file)
+        if file.size < 1024 and file.path.read_bytes().startswith(b"version https://git-lfs"):
+            fix = "Run `git lfs pull`. In a GitHub workflow, give actions/checkout the option `lfs: true`."
+            raise SitegenError("is a Git LFS pointer, and not the file itself.", fix=fix, file=file)
     described = [file for file in data if describes_models(file, job.settings)]
     if described and len(described) == len(data):
         cause = "has no verdict column, so it describes the models, and there are no results beside it."
@@ -57,15 +59,11 @@ def read_paths(paths: Sequence[Path], job: Job, progress: Progress) -> None:
     if to_account_for := bare | {file.root for file in others}:
         from sitegen.importers.read_files import read_foreign  # a folder of Parquet does without
 
-        read_foreign(others, aside, ours, job, progress).account(sorted(to_account_for))
+        read_foreign(others, aside, ours, job, progress).account(to_account_for)
 
 
 def add_parquet(file: File, job: Job, progress: Progress) -> None:
     add_frame(in_small_groups(parquet_source(file.path, file.root), job.scratch_path, progress), job)
-
-
-def _is_never_results(file: File) -> bool:
-    return file.path.suffix.lower() in _NEVER_RESULTS
 
 
 def _has_our_ids(file: File) -> bool:
@@ -75,24 +73,13 @@ def _has_our_ids(file: File) -> bool:
         return "item_id" in source.scan().collect_schema()
 
 
-def _refuse_lfs_pointer(file: File) -> None:
-    if file.size < 1024 and file.path.read_bytes().startswith(b"version https://git-lfs"):
-        raise SitegenError(
-            "is a Git LFS pointer, and not the file that it stands for.",
-            fix="Run `git lfs pull`. In a GitHub workflow, give actions/checkout the option `lfs: true`.",
-            file=file,
-        )
-
-
 def _look_at_settings(path: Path, root: Path, job: Job) -> None:
     """Settings that lie deeper or are misnamed do not apply, and a private test set would be published."""
-    config = job.config
-    if any(used and used.is_file() and path.samefile(used) for used in (config.file, root / CONFIG_NAME)):
+    if any(used and used.is_file() and path.samefile(used) for used in (job.config.file, root / CONFIG_NAME)):
         return
     where = f"Only a file named {CONFIG_NAME} in {root} or beside it applies."
     private = _PRIVATE.search(path.read_bytes().replace(b"\0", b""))  # it may be UTF-16
-    stated = [part.publish_text for table in (config.families, config.benchmarks) for part in table.values()]
-    if private and False not in (config.publish_text, *stated):
+    if private and not job.has_private_text:
         cause = "sets publish_text = false, but is not read, so that text would be published."
         raise SitegenError(cause, fix=f"{where} Move the setting there.", file=path)
     job.note(path, f"is not read. {where}", warning=bool(private))
@@ -104,40 +91,26 @@ def _candidates(root: Path, job: Job) -> list[File]:
         if not root.is_file():
             raise SitegenError("is not a regular file.", fix="Save the results to a file first.", file=root)
         return [File(root, root, job.settings.encoding)]
-    sites = [
-        path.parent.parent
-        for path in found
-        if "/".join(path.parts[-2:]) in (routes.REPORT_JSON, routes.SUITE_JSON)
-        and (path.parent.parent / "index.html").is_file()
-    ]
+    covers = [path for path in found if "/".join(path.parts[-2:]) in (routes.REPORT_JSON, routes.SUITE_JSON)]
+    sites = [cover.parents[1] for cover in covers if (cover.parents[1] / "index.html").is_file()]
     for site in sites:
         job.note(site, "skipped, as it is a built report.")
     editions = [path.parent for path in found if is_edition_cover(path)]
-    for folder in sorted({edition.parent for edition in editions}):
-        job.note(folder, "its editions were skipped, as they are past reports.")
-    reports, files = [*sites, *editions], []
+    for edition in editions:
+        job.note(edition.parent, "its editions were skipped, as they are past reports.")
+    found = [path for path in found if not any(map(path.is_relative_to, (*sites, *editions)))]
     for path in found:
-        if (
-            path.name.lower() in _SETTINGS_NAMES
-            and path.is_file()
-            and not any(map(path.is_relative_to, reports))
-        ):
+        if path.name.lower() in _SETTINGS_NAMES and path.is_file():
             _look_at_settings(path, root, job)
+    files = []
     for path in without_working_files(found):
-        if any(map(path.is_relative_to, reports)):
-            continue
         if path.name.lower().endswith(_LEFTOVERS) or path.name.startswith("~$"):
             job.note(path, "skipped as a backup or a temporary file.")
         elif path.is_file():
             files.append(File(path, root, job.settings.encoding))
         elif path.is_symlink() and not path.exists() and path.suffix.lower() not in _NEVER_RESULTS:
-            raise SitegenError(
-                "is a link to nothing.", fix="Restore what it led to, or remove it.", file=path
-            )
+            raise SitegenError("is a link to nothing.", fix="Restore its target, or remove it.", file=path)
     if not files:
-        raise SitegenError(
-            "holds no results.",
-            fix="Put Parquet files, tables (CSV, TSV, JSON, JSON Lines, xlsx) or a harness's logs in it.",
-            file=root,
-        )
+        fix = "Put Parquet files, tables (CSV, TSV, JSON, JSON Lines, xlsx) or a harness's logs in it."
+        raise SitegenError("holds no results.", fix=fix, file=root)
     return files

@@ -3,15 +3,16 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from sitegen.config import Config
 from sitegen.errors import SitegenError, did_you_mean, listed, quoted
-from sitegen.importers.item_table import ItemTable
+from sitegen.importers.tables.names import asked_columns
 from sitegen.results.metadata import FileFacts
 from sitegen.results.pictures import Pictures
 from sitegen.results.remarks import said_once
@@ -32,6 +33,7 @@ class Job:
         """`stored` are the results that the rows are to join, as `reruns` of theirs or not."""
         self.reruns = reruns
         self.settings = config.importing
+        self.asked = asked_columns(self.settings)
         self.threshold = config.pass_threshold
         self.split_by, self.benchmark = config.split_by, ""
         self.possible_benchmarks: dict[str, set[str]] = defaultdict(set)  # by column, where nothing is split
@@ -39,7 +41,6 @@ class Job:
         self.layouts: list[Layout] = []  # tables wait for each other, since one may show what another means
         self.renamed_models: set[str] = set()  # by --model
         self.read_by_rows: set[str] = set()  # the tables that --rows found
-        self.items: ItemTable | None = None
         self.config = config
         self.pictures = Pictures(config.file, self.scratch_path)
         self._stored = [(source.facts(), source) for source in stored]
@@ -47,16 +48,28 @@ class Job:
         self._notices: dict[tuple[str, Notice], None] = {}
         self._offered: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._matched: set[tuple[str, str]] = set()
+        self.items = None
         if self.settings.items:
-            from sitegen.importers.tables.items import read_items  # Parquet alone does without
+            from sitegen.importers.tables.items import ItemTable  # Parquet alone does without
 
-            self.items = read_items(Path(self.settings.items), self)
+            self.items = ItemTable(Path(self.settings.items), self)
 
     def for_benchmark(self, name: str) -> "Job":
         """The same import, for rows of one benchmark, which may have a threshold of its own."""
         job = copy.copy(self)
         job.benchmark, job.threshold = name, self.config.of_benchmark(name).pass_threshold
         return job
+
+    def with_settings(self, **changes: Any) -> "Job":
+        job = copy.copy(self)
+        job.settings = replace(self.settings, **changes)
+        job.asked = asked_columns(job.settings)
+        return job
+
+    @property
+    def has_private_text(self) -> bool:
+        parts = (part for table in (self.config.families, self.config.benchmarks) for part in table.values())
+        return not self.config.publish_text or any(part.publish_text is False for part in parts)
 
     def scratch_path(self, suffix: str = "") -> Path:
         self._scratch.mkdir(parents=True, exist_ok=True)

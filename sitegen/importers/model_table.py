@@ -15,8 +15,8 @@ from sitegen.errors import SitegenError, did_you_mean, listed, quoted
 from sitegen.importers.dates import iso_dates
 from sitegen.importers.files.file import File
 from sitegen.importers.tables.delimited import delimited_rows
-from sitegen.importers.tables.names import asked_columns, candidates, find, roles
-from sitegen.importers.tables.raw import TITLE_ROWS
+from sitegen.importers.tables.names import candidates, find, roles
+from sitegen.importers.tables.raw import TITLE_ROWS, is_filled
 from sitegen.results import cells
 from sitegen.results.number_spelling import UnclearMark, with_points
 from sitegen.support.notices import Notice
@@ -27,11 +27,8 @@ _UNSTATED = ModelFacts()
 
 def _list(cell: str) -> list[str]:
     """Commas separate only where nothing else does, since a name may hold one."""
-    parts = (
-        cells.pieces(cell)
-        if cell.startswith("[")
-        else re.split("[;|]" if re.search("[;|]", cell) else ",", cell)
-    )
+    separator = "[;|]" if re.search("[;|]", cell) else ","
+    parts = cells.pieces(cell) if cell.startswith("[") else re.split(separator, cell)
     return list(filter(None, map(cells.label, parts)))
 
 
@@ -49,7 +46,7 @@ def describes_models(file: File, settings: ImportSettings) -> bool:
     if file.path.name.lower() != MODEL_TABLE or not file.path.is_file():
         return False
     for _, row in islice(delimited_rows(file, settings), TITLE_ROWS):
-        found = roles(row, asked_columns(dataclasses.replace(settings, compute={})))
+        found = roles(row, dataclasses.replace(settings, compute={}))
         if found & {"model", "passed"}:
             return "passed" not in found
     return True
@@ -77,7 +74,7 @@ def with_model_table(config: Config, inputs: Sequence[Path]) -> tuple[Config, li
 
 
 def _read(file: File, settings: ImportSettings, notices: list[Notice]) -> dict[str, ModelFacts]:
-    rows = ((line, row) for line, row in delimited_rows(file, settings) if any(map(str.strip, row)))
+    rows = filter(is_filled, delimited_rows(file, settings))
     header = next((row for _, row in rows if candidates("model", row)), None)
     if header is None:
         notices.append(Notice(f"{file}: skipped, as it has no column named model.", warning=True))
@@ -87,21 +84,22 @@ def _read(file: File, settings: ImportSettings, notices: list[Notice]) -> dict[s
     if unknown := [column for column, key in keys.items() if not key]:
         said = f"{file}: the columns {listed(unknown)} are not read. {did_you_mean(unknown[0], _KEYS)}"
         notices.append(Notice(f"{said}Its columns can be model, {', '.join(_KEYS)}.", warning=True))
-    described = []
+    described = {}
     for line, row in rows:
         if any(map(str.strip, row[len(header) :])):
-            raise SitegenError(
-                f"line {line} has more cells than the header.", fix="Quote a cell that holds a comma."
-            )
+            raise SitegenError(f"line {line} has more cells than the header.", fix="Quote cells with commas.")
         given = dict(zip(header, row, strict=False))
         if not (name := cells.label(given.get(naming))):
             raise SitegenError(f"line {line} names no model.", fix="Fill in its name in the results.")
-        stated = {key: given.get(column, "").strip() for column, key in keys.items() if key}
-        described.append((line, name, stated))
-    _respell([stated for _, _, stated in described])
+        described[line, name] = {key: given.get(column, "").strip() for column, key in keys.items() if key}
+    _respell(list(described.values()))
     models: dict[str, ModelFacts] = {}
-    for line, name, stated in described:
-        facts = _facts(stated, line)
+    for (line, name), stated in described.items():
+        try:
+            values = {key: _value(key, cell) for key, cell in stated.items() if not cells.is_missing(cell)}
+            facts = convert(values, ModelFacts)
+        except SitegenError as error:
+            raise SitegenError(f"in line {line}, {error.cause}", fix=error.fix) from error
         if models.setdefault(name, facts) != facts:
             raise SitegenError(f"line {line} describes {quoted(name)} again.", fix="Keep one row for it.")
     return models
@@ -114,26 +112,15 @@ def _respell(rows: list[dict[str, str]]) -> None:
         try:
             plain = iso_dates(written) if "released" in keys else with_points(written, counts=False)
         except UnclearMark as error:
-            cause = (
-                f"its prices include {listed(error.args)}, so it is unclear which mark is the decimal one."
-            )
+            cause = f"in the prices {listed(error.args)}, it is unclear which mark is the decimal one."
             raise SitegenError(cause, fix="Write them with a decimal point and no other mark.") from error
         for row in rows:
             row.update({key: plain.get(row[key], row[key]) for key in keys if key in row})
 
 
-def _facts(row: dict[str, str], line: int) -> ModelFacts:
-    values = {}
-    for key, cell in row.items():
-        if cells.is_missing(cell):
-            continue
-        read, fix = _READERS.get(key, (str, ""))
-        try:
-            values[key] = read(cell)
-        except ValueError as error:
-            raise SitegenError(f"in line {line}, {key} is {quoted(cell)}.", fix=fix) from error
+def _value(key: str, cell: str) -> Any:
+    read, fix = _READERS.get(key, (str, ""))
     try:
-        facts: ModelFacts = convert(values, ModelFacts)
-    except SitegenError as error:
-        raise SitegenError(f"in line {line}, {error.cause}", fix=error.fix) from error
-    return facts
+        return read(cell)
+    except ValueError as error:
+        raise SitegenError(f"{key} is {quoted(cell)}.", fix=fix) from error

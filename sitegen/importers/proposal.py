@@ -85,11 +85,7 @@ def may_be_graded(records: pl.DataFrame) -> bool:
     """Whether any column could be a grade, whatever it is called."""
     for column in records.select(_of_items(records)):
         counted = dict.fromkeys(column.drop_nulls().unique().head(1000), 1)
-        if (
-            _is_something_else(column.name)
-            or _OTHER_NUMBER.search(column.name)
-            or counted.keys() == {"false"}
-        ):
+        if _is_something_else(column.name) or _OTHER_NUMBER.search(column.name) or [*counted] == ["false"]:
             continue
         if 2 * column.count() > len(records) and readable_share(counted, cells.score) == 1:
             return records.width > len(PLACES) + 2  # it takes another column to name the items
@@ -99,11 +95,8 @@ def may_be_graded(records: pl.DataFrame) -> bool:
 def _of_items(records: pl.DataFrame) -> list[str]:
     """The columns. A file with one record may sum up a run, or hold all of its items as fields."""
     whole = records[PATH].is_unique().all()
-    return [
-        name
-        for name in records.columns
-        if name not in (PATH, *PLACES) and not (whole and _TOTAL.search(name))
-    ]
+    names = [name for name in records.columns if name not in (PATH, *PLACES)]
+    return [name for name in names if not (whole and _TOTAL.search(name))]
 
 
 def _is_something_else(name: str) -> bool:
@@ -122,9 +115,7 @@ def _is_named(name: str) -> bool:
 def _as_grade(column: pl.Series) -> Proposal | None:
     """Only a column that tells passes from failures: some formats list nothing but their failures."""
     name, values = column.name, column.drop_nulls().unique().sort().to_list()
-    if len(values) < 2 or _KEY.fullmatch(name) or _NO_GRADE.search(name):
-        return None
-    if _is_something_else(name):
+    if len(values) < 2 or _KEY.fullmatch(name) or _NO_GRADE.search(name) or _is_something_else(name):
         return None
     counted, verdict = dict.fromkeys(values[:1000], 1), f"{name!r} is the verdict"
     listing = all(re.fullmatch(r"\[((true|false|0|1),? ?)*\]", value) for value in counted)
@@ -169,9 +160,7 @@ def _first_word(value: str) -> bool | None:
 
 def _identify(records: pl.DataFrame, proposal: Proposal) -> list[str]:
     """Finds the columns that make a grid of models and items. Returns the model's, and then the item's."""
-    names = [
-        name for name in records.columns if name not in (PATH, _POSITION) and not records[name].has_nulls()
-    ]
+    names = [column.name for column in records.drop(PATH, _POSITION) if not column.has_nulls()]
     sizes = {name: records[name].n_unique() for name in records.columns}
     places = sorted(PLACES, key=lambda name: (sizes[name] == 1, records[name].str.len_chars().sum()))
     # Of two levels of keys, the items are numbered, or else there are more of them.

@@ -10,9 +10,8 @@ from typing import Any
 
 import polars as pl
 
-from sitegen.errors import SitegenError
+from sitegen.errors import SitegenError, quoted
 from sitegen.importers.benchmarks import tables_by_benchmark
-from sitegen.importers.files.encoding import check_encoding_name, is_unicode
 from sitegen.importers.files.file import File
 from sitegen.importers.folders import add_parquet
 from sitegen.importers.harnesses import HARNESSES, Reader
@@ -21,12 +20,17 @@ from sitegen.importers.harnesses.grading import keep_runs
 from sitegen.importers.harnesses.reading import GivenFiles
 from sitegen.importers.harnesses.user_readers import PROTOCOL, user_readers
 from sitegen.importers.job import Job
-from sitegen.importers.recognise import DATA_SUFFIXES, look_into, reader_of, seems_graded, shows_results
-from sitegen.importers.tables.delimited import read_delimited
-from sitegen.importers.tables.json_records import read_json_table
-from sitegen.importers.tables.layout import Layout, lay_out
+from sitegen.importers.recognise import (
+    DATA_SUFFIXES,
+    look_into,
+    reader_of,
+    seems_graded,
+    shows_results,
+    tables_in,
+)
+from sitegen.importers.tables.layout import Layout
+from sitegen.importers.tables.mapping import lay_out
 from sitegen.importers.tables.raw import NotResults
-from sitegen.importers.tables.workbook import read_workbook
 from sitegen.results.columns import PLACE, RawTable
 from sitegen.results.discover import parquet_source
 from sitegen.support.progress import Progress
@@ -39,25 +43,23 @@ def read_foreign(
     files: Sequence[File], aside: Sequence[File], parquet: Sequence[File], job: Job, progress: Progress
 ) -> "Survey":
     """What is put `aside` is shown only to users' readers. `parquet` has been read."""
-    if job.settings.encoding:
-        check_encoding_name(job.settings.encoding)
-    survey = Survey([*files, *aside], parquet, job)
-    with survey.inputs.in_use():
+    try:
+        "a".encode(job.settings.encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        cause = f"the encoding {quoted(job.settings.encoding)} is unknown."
+        raise SitegenError(cause, fix="Use a name such as cp1252, gb18030 or shift_jis.") from error
+    survey, texts = Survey(list(parquet), job), [file for file in files if not file.is_parquet]
+    with GivenFiles({file.path: file for file in (*files, *aside)}, survey.outline, survey.sheet).in_use():
         rest = [file for file in files if not survey.offer(file)]
         for file in aside:
             survey.offer(file)
-        for file in rest:
-            if file.is_parquet and not survey.sort(file):
-                add_parquet(file, job, progress)
-                survey.count_parquet(file)
-        texts = [file for file in files if not file.is_parquet]
+        for file in (file for file in rest if file.is_parquet and survey.may_be_table(file)):
+            add_parquet(file, job, progress)
+            survey.parquet.append(file)
         with progress("Importing", sum(file.size for file in texts), "B") as advance:
             for file in texts:
                 file.advance = advance
-            for file in rest:
-                if not file.is_parquet:
-                    survey.sort(file)
-            survey.read_tables()
+            survey.read_tables([file for file in rest if not file.is_parquet and survey.may_be_table(file)])
             readers = (*survey.user_readers, *HARNESSES)
             runs = [run for reader in readers for run in read_runs(reader, survey.logs[reader], job)]
     if runs:
@@ -70,21 +72,27 @@ def read_foreign(
 class Survey:
     """Sorts files into logs and tables, reads the tables, and accounts for what is neither."""
 
-    def __init__(self, files: Sequence[File], parquet: Sequence[File], job: Job) -> None:
-        self.job = job
+    def __init__(self, parquet: list[File], job: Job) -> None:
+        self.parquet, self.job = parquet, job
         self.logs: dict[Reader, list[File]] = defaultdict(list)
         self.user_readers = user_readers(job.settings.reader)
-        self.fruitful = {file.root for file in parquet}
-        self._stored = {(file.root, file.stem) for file in parquet}
+        self.fruitful: set[Path] = set()  # the inputs that gave results
         self.with_logs: set[Path] = set()
         self._look_into, self._open = cache(look_into), cache(self._tables_in)
-        self.inputs = GivenFiles({file.path: file for file in files}, self._outline, self._sheet)
         # Some columns, mapped by hand, make a plain table of a harness's sheet.
         mapped = job.settings.columns.items()
         self._readers = [reader for reader in HARNESSES if mapped <= getattr(reader, "COLUMNS", mapped)]
-        self._others: list[File] = []
-        self._faults: list[tuple[File, SitegenError]] = []
         self._skipped: list[tuple[File, SitegenError]] = []
+
+    def outline(self, file: File) -> dict[str, Any]:
+        return self._look_into(file)[0] or {}
+
+    def sheet(self, file: File) -> pl.LazyFrame | None:
+        """Whatever is wrong with a table is said when it is read as one."""
+        with suppress(SitegenError):
+            if not (file.is_parquet or self._look_into(file)[1]) and len(tables := self._open(file)) == 1:
+                return tables[0].cells.drop(PLACE, strict=False)
+        return None
 
     def offer(self, file: File) -> bool:
         """Whether a user's reader takes it. The first that recognises it does."""
@@ -93,14 +101,10 @@ class Survey:
             self.with_logs.add(file.root)
         return bool(reader)
 
-    def count_parquet(self, file: File) -> None:
-        self.fruitful.add(file.root)
-        self._stored.add((file.root, file.stem))
-
-    def sort(self, file: File) -> bool:
-        """Whether it is a harness's."""
+    def may_be_table(self, file: File) -> bool:
+        """Not if it is a harness's, or cannot be read."""
+        start, fault = self._look_into(file)
         try:
-            start, fault = self._look_into(file)
             reader = None if self.job.settings.rows and start is not None else reader_of(file, self._readers)
         except SitegenError as error:
             reader, fault = None, error
@@ -109,48 +113,49 @@ class Survey:
                 self._name_encoding(file)
             self.logs[reader].append(file)
             self.with_logs.add(file.root)
-        elif fault:
-            self._faults.append((file, fault))
+        elif fault:  # among logs, a damaged file may well be one
+            self._skip(file, fault, excused=any(other.root == file.root for other in self.parquet))
             file.count(file.size)
-        elif not file.is_parquet:
-            self._others.append(file)
-        return bool(reader)
+        return not reader and (file.is_parquet or not fault)
 
-    def _outline(self, file: File) -> dict[str, Any]:
-        return self._look_into(file)[0] or {}
-
-    def _sheet(self, file: File) -> pl.LazyFrame | None:
-        """Whatever is wrong with a table is said when it is read as one."""
-        with suppress(SitegenError):
-            if not (file.is_parquet or self._look_into(file)[1]) and len(tables := self._open(file)) == 1:
-                return tables[0].cells.drop(PLACE, strict=False)
-        return None
-
-    def read_tables(self) -> None:
+    def read_tables(self, files: Sequence[File]) -> None:
         """Among Parquet or logs, a file has to show that it holds results; elsewhere its suffix is enough."""
-        with_parquet = set(self.fruitful)
-        for file in self._others:
-            self._read_table(file, crowded=file.root in with_parquet | self.with_logs)
+        self.fruitful = {file.root for file in self.parquet}
+        crowded, stored = self.fruitful | self.with_logs, {(file.root, file.stem) for file in self.parquet}
+        for file in files:
+            layouts = self._layouts(file, crowded=file.root in crowded)
+            sheets = len({layout.table.name for layout in layouts})
+            for layout in layouts:
+                if (file.root, file.stem) in stored:
+                    layout.note(f"skipped for the Parquet file of the same name. {_BY_NAME}")
+                elif file.root in crowded and "model" not in layout.shared:
+                    layout.warn(f"skipped, as it has no model column and lies among results. {_BY_NAME}")
+                else:
+                    self._name_encoding(file)
+                    if sheets > 1:
+                        self.job.note(file, f"{sheets} sheets are read as results. --sheet chooses one.")
+                    self.job.layouts.append(layout)
+                    self.fruitful.add(file.root)
             file.count(file.size)
-        for file, error in self._faults:  # among logs, a damaged file may well be one
-            self._skip(file, error, excused=file.root in with_parquet)
 
-    def _read_table(self, file: File, *, crowded: bool) -> None:
+    def _layouts(self, file: File, *, crowded: bool) -> list[Layout]:
+        """One for each benchmark in each of its tables."""
         try:
-            tables = self._open(file)
+            tables = [_with_folder_columns(table, file) for table in self._open(file)]
+            split = [tables_by_benchmark(table, self.job) for table in tables]
         except SitegenError as error:
             self._skip(file, error, excused=crowded)
-            return
-        laid_out = [part for table in tables for part in self._layouts(file, table, crowded=crowded)]
-        for layout in laid_out:
-            table = layout.table
-            if (file.root, file.stem) in self._stored:
-                self.job.note(table.name, f"skipped for the Parquet file of the same name. {_BY_NAME}")
-            elif crowded and "model" not in layout.shared:
-                said = "skipped, as it has no model column and lies among other results."
-                self.job.warn(table.name, f"{said} {_BY_NAME}")
-            else:
-                self._accept(file, layout, sheets=len({part.table.name for part in laid_out}))
+            return []
+        layouts = []
+        for table, parts in zip(tables, split, strict=True):
+            try:
+                if not table.cells.select(pl.len()).collect().item():
+                    cause = "has a header but no rows."
+                    raise NotResults(cause, fix="Export it again.", file=table.name, near=True)
+                layouts += [lay_out(part, [file.path], job) for part, job in parts]
+            except NotResults as error:
+                self._skipped.append((file, error))
+        return layouts
 
     def _skip(self, file: File, error: SitegenError, *, excused: bool) -> None:
         stray = isinstance(error, NotResults) or file.suffix not in DATA_SUFFIXES
@@ -165,72 +170,30 @@ class Survey:
 
     def _name_encoding(self, file: File) -> None:
         """A detector can miss on a few words. It is surest of GB18030, which the manual promises to read."""
-        if not (file.zipped or self.job.settings.encoding or is_unicode(file.encoding)):
+        if not (file.zipped or self.job.settings.encoding or file.encoding.startswith("utf")):
             said = f"was read as {file.encoding.upper()} text. --encoding NAME chooses another encoding."
             self.job.note(file, said, warning=file.encoding != "gb18030")
 
-    def _layouts(self, file: File, table: RawTable, *, crowded: bool) -> list[Layout]:
-        """One for each benchmark in the table."""
-        table = _with_folder_columns(table, file)
-        try:
-            parts = tables_by_benchmark(table, self.job)
-        except SitegenError as error:
-            self._skip(file, error, excused=crowded)
-            return []
-        try:
-            if not table.cells.select(pl.len()).collect().item():
-                raise NotResults(
-                    "has a header but no rows.", fix="Export it again.", file=table.name, near=True
-                )
-            return [lay_out(part, [file.path], job) for part, job in parts]
-        except NotResults as error:
-            self._skipped.append((file, error))
-            return []
-
-    def _accept(self, file: File, layout: Layout, sheets: int) -> None:
-        self._name_encoding(file)
-        if sheets > 1:
-            self.job.note(file, f"{sheets} sheets hold results, and all are read. --sheet chooses one.")
-        self.job.layouts.append(layout)
-        self.fruitful.add(file.root)
-
-    def account(self, roots: Sequence[Path]) -> None:
+    def account(self, roots: set[Path]) -> None:
         """Every input has to give results, and no file that could have is passed over in silence."""
-        for root in roots:
-            if root not in self.fruitful:
-                raise self._nothing_in(root)
+        if barren := roots - self.fruitful:
+            raise self._nothing_in(min(barren))
         for file, error in self._skipped:
-            near = error.near if isinstance(error, NotResults) else file.suffix in DATA_SUFFIXES
+            is_data = file.suffix in DATA_SUFFIXES
             fix = _TO_SEE if "--column" in error.fix else error.fix  # which may not be enough
-            if near or (file.suffix in DATA_SUFFIXES and seems_graded(file)):
+            if getattr(error, "near", is_data) or (is_data and seems_graded(file)):
                 self.job.warn(error.file, f"skipped: {error.cause} {fix}")
-            elif file.suffix in DATA_SUFFIXES:
+            elif is_data:
                 self.job.note(error.file, f"skipped, as sitegen does not know it as results. {_TO_SEE}")
 
     def _nothing_in(self, root: Path) -> SitegenError:
-        errors = [
-            error
-            for file, error in self._skipped
-            if file.root == root
-            and (file.given_by_name or file.suffix in DATA_SUFFIXES or getattr(error, "near", False))
-        ]
-        errors.sort(key=lambda error: not getattr(error, "near", False))
-        if errors:
-            return errors[0]
+        skipped = [(file, error) for file, error in self._skipped if file.root == root]
+        near = [error for _, error in skipped if getattr(error, "near", False)]
+        of_data = [error for file, error in skipped if file.given_by_name or file.suffix in DATA_SUFFIXES]
         reasons = [notice.text for notice in self.job.notices() if notice.warning]
+        cause = "\n".join(["holds no results that sitegen can read.", *reasons])
         fix = f"Give the folder with the per-item files. For another format, write a reader: see {PROTOCOL}."
-        return SitegenError(
-            "\n".join(["holds no results that sitegen can read.", *reasons]), fix=fix, file=root
-        )
-
-
-def tables_in(
-    file: File, start: dict[str, Any] | None, job: Job
-) -> tuple[list[RawTable], list[SitegenError]]:
-    """`start` is the outline of JSON. With the tables comes what is wrong with a workbook's other sheets."""
-    if file.zipped:
-        return read_workbook(file, job)
-    return [read_delimited(file, job) if start is None else read_json_table(file, start, job)], []
+        return [*near, *of_data, SitegenError(cause, fix=fix, file=root)][0]
 
 
 def _with_folder_columns(table: RawTable, file: File) -> RawTable:

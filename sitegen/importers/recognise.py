@@ -1,21 +1,24 @@
-"""Telling what a file is from its first bytes and keys."""
+"""Telling what a file is from its first bytes and keys, and opening it as tables."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.importers.files.archive import damaged_archive, open_archive
 from sitegen.importers.files.file import DAMAGE_FIX, File
 from sitegen.importers.files.json_stream import outline
 from sitegen.importers.harnesses import Reader
+from sitegen.importers.harnesses.reading import Record
 from sitegen.importers.harnesses.user_readers import PROTOCOL
 from sitegen.importers.job import Job
 from sitegen.importers.proposal import VERDICT_NAME
-from sitegen.importers.tables.names import asked_columns, roles
+from sitegen.importers.tables.delimited import read_delimited
+from sitegen.importers.tables.json_records import read_json_table
+from sitegen.importers.tables.names import roles
 from sitegen.importers.tables.raw import NotResults
-from sitegen.importers.tables.workbook import WORKBOOK_MEMBER
+from sitegen.importers.tables.workbook import read_workbook
+from sitegen.results.columns import RawTable
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _ZIPPED = (".eval", ".xlsx", ".xlsm")
@@ -30,9 +33,7 @@ _VERDICT = re.compile(
 _UNSUPPORTED = {
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "Save it as xlsx or CSV."),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".zst", ".bz2", ".xz", ".7z"), "Unpack it first."),
-    **dict.fromkeys(
-        (".arrow", ".feather", ".pkl", ".pickle", ".db", ".sqlite"), "Export it as Parquet or CSV."
-    ),
+    **dict.fromkeys((".arrow", ".feather", ".pkl", ".pickle", ".db", ".sqlite"), "Export it as Parquet."),
 }
 
 
@@ -47,39 +48,38 @@ def reader_of(file: File, readers: Sequence[Reader]) -> Reader | None:
     return next(iter(claims), None)
 
 
-def look_into(file: File) -> tuple[dict[str, Any] | None, SitegenError | None]:
+def look_into(file: File) -> tuple[Record | None, SitegenError | None]:
     """A file's outline if it is JSON, and why it cannot be a table, if it cannot."""
     try:
-        if file.is_parquet:
+        if file.is_parquet or (file.zipped and _is_workbook(file)):
             return None, None
-        if file.zipped:
-            with open_archive(file) as archive:
-                if WORKBOOK_MEMBER in archive.members:
-                    return None, None
         if file.suffix in _ZIPPED and (file.zipped or file.magic[:1] not in (b"{", b"[")):
-            return None, damaged_archive(file, "it is not what its suffix says, or it has a password")
+            raise damaged_archive(file, "it is not what its suffix says, or it has a password")
         if file.zipped or file.suffix in _UNSUPPORTED:
             fix = f"{_UNSUPPORTED.get(file.suffix, 'Unpack it first.')} Or write a reader: see {PROTOCOL}."
-            return None, NotResults("is of a kind that sitegen does not read.", fix=fix, file=file, near=True)
-        return _outline(file)
+            raise NotResults("is of a kind that sitegen does not read.", fix=fix, file=file, near=True)
+        start, damage = outline(file)
+        if start is None and file.suffix in _JSON:
+            with file.text(share=0) as text:
+                first = text.readline(40).strip()
+            cause = f"is not valid JSON: it starts with {first!r}." if first else "is empty."
+            raise SitegenError(cause, fix=DAMAGE_FIX, file=file)
+        # A table's title may start with a bracket, too.
+        return (start if start or file.suffix in _JSON else None), damage
     except SitegenError as error:
         return None, error
 
 
-def _outline(file: File) -> tuple[dict[str, Any] | None, SitegenError | None]:
-    """None for text that is not JSON. A table's title may start with a bracket, too."""
-    start, damage = outline(file)
-    if start is None and file.suffix in _JSON:
-        with file.text(share=0) as text:
-            first = text.readline(40).strip()
-        if not first:
-            raise SitegenError("is empty.", fix=DAMAGE_FIX, file=file)
-        raise SitegenError(
-            f"is not valid JSON: it starts with {first!r}.",
-            fix="Remove what stands before the JSON, or write the file again.",
-            file=file,
-        )
-    return (start if start or file.suffix in _JSON else None), damage
+def _is_workbook(file: File) -> bool:
+    with open_archive(file) as archive:
+        return "xl/workbook.xml" in archive.members
+
+
+def tables_in(file: File, start: Record | None, job: Job) -> tuple[list[RawTable], list[SitegenError]]:
+    """`start` is the outline of JSON. With the tables comes what is wrong with a workbook's other sheets."""
+    if file.zipped:
+        return read_workbook(file, job)
+    return [read_delimited(file, job) if start is None else read_json_table(file, start, job)], []
 
 
 def seems_graded(file: File) -> bool:
@@ -95,4 +95,4 @@ def shows_results(file: File, job: Job) -> bool:
         return True
     with file.path.open("rb") as stream:
         start = stream.read(1000).replace(b"\0", b"").decode("utf-8", "replace")
-    return len(roles(re.findall(r"\w+", start), asked_columns(job.settings))) == 3
+    return len(roles(re.findall(r"\w+", start), job.settings)) == 3

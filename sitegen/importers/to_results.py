@@ -1,8 +1,7 @@
 """Where rows become results. Those of every log, table and Parquet file get their verdicts here."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -52,9 +51,7 @@ def keep(rows: Rows, job: Job) -> None:
         job.renamed_models.update(table.select("model").unique().collect()["model"])
         table = table.with_columns(model=pl.lit(model))
         settings = next(iter(facts.run_settings.values()), None)
-        facts = dataclasses.replace(
-            facts, run_settings={model: settings} if settings else {}, competitors=None
-        )
+        facts = replace(facts, run_settings={model: settings} if settings else {}, competitors=None)
     source = Source(rows.name, pl.DataFrame(), origins=tuple(rows.origins), benchmark=benchmark)
     job.sources += sources_by_benchmark(rewritten(source, table, facts, job), job)
 
@@ -65,9 +62,7 @@ def keep_in_place(source: Source, job: Job) -> None:
     metrics = {} if "passed" in table.collect_schema() else {"passed": ("score", Metric("score"))}
     rows = Rows(table, source.name, source.origins, source.facts(), metrics)
     verdicts, choices = _verdicts(rows, job, stored=source.written_by_sitegen())
-    job.sources.append(
-        dataclasses.replace(source, verdicts=verdicts.get_column("passed", default=None), choices=choices)
-    )
+    job.sources.append(replace(source, verdicts=verdicts.get_column("passed", default=None), choices=choices))
 
 
 def rewritten(source: Source, table: pl.LazyFrame, facts: FileFacts, job: Job) -> Source:
@@ -78,7 +73,7 @@ def rewritten(source: Source, table: pl.LazyFrame, facts: FileFacts, job: Job) -
         facts = facts.choosing(Choice("items", name_text(job.items.path.name)))
     path = job.scratch_path(".parquet")
     write_results(_prefixed(table, source.origins) if job.settings.prefix_ids else table, path, facts)
-    return dataclasses.replace(source, data=path, partitions={})
+    return replace(source, data=path, partitions={})
 
 
 def has_items(facts: FileFacts) -> bool:
@@ -94,24 +89,19 @@ def _verdicts(rows: Rows, job: Job, *, stored: bool = False) -> tuple[pl.DataFra
         graded = grade(table.typed(column, "score"), metric, job.threshold, rows.name, stored=stored)
         job.pass_on(about, graded.notices)
         choices += graded.choices
-        given = verdict in table.columns
-        verdicts[verdict] = (
-            table.typed(verdict, verdict).fill_null(graded.verdicts) if given else graded.verdicts
-        )
+        verdicts[verdict] = graded.verdicts
+        if verdict in table.columns:
+            verdicts[verdict] = table.typed(verdict, verdict).fill_null(graded.verdicts)
     return pl.DataFrame(verdicts), choices
 
 
 def _tidied_log(table: pl.LazyFrame, rows: Rows) -> pl.LazyFrame:
     """A reader fills in a row before its verdict is known, and leaves many columns empty."""
     names = table.collect_schema()
-    if (
-        "passed" in rows.metrics
-    ):  # a score that gave no verdict is a sentinel, and the reason a grader's error
-        scores = [name for name in ("score", "reason") if name in names]
-        sentinel = (
-            pl.col("passed").is_null() & pl.col("score").is_not_null() if "score" in names else pl.lit(False)
-        )
-        table = table.with_columns(pl.when(~sentinel).then(name) for name in scores)
+    # A score that gave no verdict is a sentinel, and the reason beside it a grader's error.
+    if "passed" in rows.metrics and "score" in names:
+        sentinel = pl.col("passed").is_null() & pl.col("score").is_not_null()
+        table = table.with_columns(pl.when(~sentinel).then(name) for name in {"score", "reason"} & {*names})
     if "failure_mode" in names:
         table = table.with_columns(failure_mode=pl.when(~pl.col("passed")).then("failure_mode"))
     filled = table.select(pl.all().count()).collect().row(0, named=True)
@@ -134,14 +124,9 @@ def _without_crashes(table: pl.LazyFrame) -> pl.LazyFrame:
     names = table.collect_schema()
     crashed = (~pl.col("passed") & _TELLS_OF_CRASH).fill_null(False)
     stop = "finish_reason" if "finish_reason" in names else None
-    return table.with_columns(
-        *(
-            pl.when(~crashed).then(name)
-            for name in ("passed", "passed_lenient", "score", "reason")
-            if name in names
-        ),
-        finish_reason=pl.when(crashed).then(pl.lit(GRADER_ERROR)).otherwise(stop),
-    )
+    grades = [name for name in ("passed", "passed_lenient", "score", "reason") if name in names]
+    ending = pl.when(crashed).then(pl.lit(GRADER_ERROR)).otherwise(stop)
+    return table.with_columns(*(pl.when(~crashed).then(name) for name in grades), finish_reason=ending)
 
 
 def _prefixed(table: pl.LazyFrame, origins: Sequence[Path]) -> pl.LazyFrame:

@@ -14,7 +14,7 @@ from sitegen.config import Config
 from sitegen.errors import SitegenError
 from sitegen.importers.files.file import File
 from sitegen.importers.job import Job
-from sitegen.importers.tables import blocks, delimited
+from sitegen.importers.tables import delimited
 from tests.importers.reading import write
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50)
@@ -41,7 +41,7 @@ def cells_of(tmp_path_factory, request):
         with pytest.MonkeyPatch.context() as patch:
             if request.param == "in blocks":
                 patch.setattr(delimited, "TITLE_ROWS", 2)
-                patch.setattr(blocks, "_BLOCK", 20)
+                patch.setattr(delimited, "_BLOCK", 20)
             table = delimited.read_delimited(File(path, path), job)
         cells = table.cells.select(pl.col(name).fill_null("") for name in table.columns).collect()
         return [table.columns, *map(list, cells.rows())]

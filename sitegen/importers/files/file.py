@@ -1,8 +1,9 @@
-"""One of the author's files, opened as text whether or not it is gzipped."""
+"""One of the author's files, opened as text whether or not it is gzipped. The locale has no say."""
 
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,12 +13,12 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from sitegen.errors import SitegenError
-from sitegen.importers.files.encoding import ENCODING_FIX, detect_encoding
-from sitegen.importers.files.limits import check_unpacked, check_unpacked_lines
+from sitegen.importers.files.limits import check_unpacked
 from sitegen.support.progress import Advance
 
 DAMAGE_FIX = "Copy or write the file again, or move it out of the results."
-_CHUNK = 1 << 20
+_CHUNK = 1 << 18
+_COMMONEST = ("GB18030", "Windows-1252")  # a few words fit several encodings about equally well
 
 
 def name_text(name: str) -> str:
@@ -58,6 +59,11 @@ class File:
     def folder(self) -> Path:
         return Path(os.path.abspath(self.path)).parent  # noqa: PTH100 (resolving would follow links)
 
+    @property
+    def places(self) -> dict[str, str]:
+        """The columns that --compute sees beside a table's own."""
+        return {"file": self.stem, "folder": name_text(self.folder.name)}
+
     @cached_property
     def size(self) -> int:
         return self.path.stat().st_size
@@ -81,27 +87,17 @@ class File:
 
     @cached_property
     def encoding(self) -> str:
-        if self.gzipped:
-            for _ in self.unpacked():  # finds damage and excess at the speed of zlib, not of a parser
-                pass
+        """Unicode shows itself, so the stated encoding is for the files that are not Unicode."""
         with self._bytes(share=0) as stream:
-            return detect_encoding(stream, self.stated_encoding, self)
+            if isinstance(stream, gzip.GzipFile):
+                _check_gzip(stream, self)
+            found = _detect_encoding(stream, self)
+        return found if found.startswith("utf") else self.stated_encoding or found
 
     def count(self, size: float) -> None:
         step = min(int(size), self.size - self.counted)
         self.counted += step
         self.advance(step)
-
-    def unpacked(self) -> Iterator[bytes]:
-        """The contents of a gzipped file."""
-        total = lines = 0
-        with self._naming_damage(), self.path.open("rb") as packed, gzip.open(packed) as stream:
-            while chunk := stream.read(_CHUNK):
-                total += len(chunk)
-                check_unpacked(total, packed.tell(), self)
-                lines += max(chunk.count(b"\n"), chunk.count(b"\r"))
-                check_unpacked_lines(lines, packed.tell(), self)
-                yield chunk
 
     @contextmanager
     def text(self, share: float = 1) -> Iterator[IO[str]]:
@@ -112,7 +108,8 @@ class File:
                 yield text
         except UnicodeError as error:
             cause = f"is cut off, or is not all in one encoding: it starts as {encoding} ({error})."
-            raise SitegenError(cause, fix=ENCODING_FIX, file=self) from error
+            fix = "Save it as UTF-8, or name its encoding, as in --encoding cp1252."
+            raise SitegenError(cause, fix=fix, file=self) from error
 
     def beside(self, folder: Path, name: str) -> "File | None":
         """A file that belongs with this one, even if the author named only this one."""
@@ -124,15 +121,39 @@ class File:
 
     @contextmanager
     def _bytes(self, share: float) -> Iterator[IO[bytes]]:
-        with self._naming_damage(), io.BufferedReader(_Counted(self, share), 1 << 16) as stream:
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self.gzipped else stream
-
-    @contextmanager
-    def _naming_damage(self) -> Iterator[None]:
         try:
-            yield
+            with io.BufferedReader(_Counted(self, share), 1 << 16) as stream:
+                yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self.gzipped else stream
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise SitegenError(f"is cut off or damaged ({error}).", fix=DAMAGE_FIX, file=self) from error
+
+
+def _check_gzip(stream: Any, file: File) -> None:
+    """Finds damage and excess at the speed of zlib, not of a parser."""
+    lines = 0
+    while chunk := stream.read(_CHUNK):
+        lines += max(chunk.count(b"\n"), chunk.count(b"\r"))
+        check_unpacked(stream.tell(), stream.fileobj.tell(), file, lines)
+    stream.rewind()
+
+
+def _detect_encoding(stream: IO[bytes], file: File) -> str:
+    import chardet  # a folder of Parquet does without
+
+    sample = stream.read(_CHUNK)
+    wide = b"\0" in sample[:16]
+    if not wide:
+        # The detector reads only the start of its sample, where ids and repeats would drown a few words.
+        while sample and sample.isascii():
+            sample = stream.read(_CHUNK)
+        words = re.split(rb'[\s,;"]', sample + stream.readline(_CHUNK))
+        sample = b" ".join(word for word in dict.fromkeys(words) if not word.isascii())
+    fits = chardet.detect_all(sample, True, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    best = max(fits, key=lambda fit: fit["confidence"] * (2 if fit["encoding"] in _COMMONEST else 1))
+    encoding = (best["encoding"] or "utf-8").lower()
+    if wide and not encoding.startswith(("utf-16", "utf-32")):
+        raise SitegenError("is not text, or is damaged.", fix=DAMAGE_FIX, file=file)
+    return encoding
 
 
 class _Counted(io.FileIO):

@@ -18,24 +18,15 @@ FREE_LINES = 2_000_000
 MAX_LINES_PER_BYTE = 20
 
 
-def check_unpacked(unpacked: int, packed: int, file: object) -> None:
+def check_unpacked(unpacked: int, packed: int, file: object, lines: int = 0) -> None:
     if unpacked > max(FREELY_UNPACKED, MAX_RATIO * packed):
-        raise SitegenError(
-            f"unpacks to over {FREELY_UNPACKED // 10**6} MB and over {MAX_RATIO} times its size, "
-            "which is the limit for an archive.",
-            fix="If it is sound, give its contents uncompressed.",
-            file=file,
-        )
-
-
-def check_unpacked_lines(lines: int, packed: int, file: object) -> None:
-    if lines > max(FREE_LINES, MAX_LINES_PER_BYTE * packed):
-        raise SitegenError(
-            f"unpacks to over {FREE_LINES:,} lines and over {MAX_LINES_PER_BYTE} for each of its bytes, "
-            "which is the limit for an archive.",
-            fix="Remove its blank or repeated lines. If it is sound, give its contents uncompressed.",
-            file=file,
-        )
+        excess = f"over {FREELY_UNPACKED // 10**6} MB and over {MAX_RATIO} times its size"
+    elif lines > max(FREE_LINES, MAX_LINES_PER_BYTE * packed):
+        excess = f"over {FREE_LINES:,} lines and over {MAX_LINES_PER_BYTE} for each of its bytes"
+    else:
+        return
+    cause = f"unpacks to {excess}, which is the limit for an archive."
+    raise SitegenError(cause, fix="If it is sound, give its contents uncompressed.", file=file)
 
 
 def too_long(what: str, limit: int, file: object) -> SitegenError:

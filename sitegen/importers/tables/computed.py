@@ -1,30 +1,22 @@
 """Columns that the author computes with SQL expressions. An expression has no query, so it reads no file."""
 
 import shlex
-from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import polars as pl
 
-from sitegen.config.importing import ImportSettings
-from sitegen.errors import SitegenError, did_you_mean, listed, quoted
-from sitegen.importers.files.file import File, name_text
-from sitegen.importers.job import Job
-from sitegen.importers.tables.lists import holds_lists
-from sitegen.importers.tables.names import COMPUTE, asked_columns, candidates, find
+from sitegen.errors import did_you_mean, listed, quoted
+from sitegen.importers.files.file import File
+from sitegen.importers.tables.attempts import holds_lists
+from sitegen.importers.tables.layout import Layout
+from sitegen.importers.tables.names import GRADES, candidates, find
 from sitegen.importers.tables.raw import NotResults
 from sitegen.results.columns import PLACE, RawTable, with_small_columns
+from sitegen.results.metadata import Choice
 
 _SYNTAX = (
     "Columns are text, so write CAST(x AS DOUBLE) for a number. Put 'text' in single quotes, "
     "and a column's name in double quotes if it is not one word."
 )
-
-
-def named_columns(settings: ImportSettings) -> list[str]:
-    """The author's columns that any option names."""
-    mapped = [theirs for flag, theirs in asked_columns(settings).values() if theirs and flag != COMPUTE]
-    return [*mapped, *(name for text in settings.compute.values() for name in columns_in(text))]
 
 
 def columns_in(expression: str) -> list[str]:
@@ -34,27 +26,30 @@ def columns_in(expression: str) -> list[str]:
         return []
 
 
-def with_computed(table: RawTable, wanted: Iterable[str], origins: Sequence[Path], job: Job) -> pl.LazyFrame:
+def add_computed(layout: Layout) -> None:
     """Each takes the place of the table's column of its name. All see the columns as they were."""
-    files = [File(path, path) for path in origins]
-    supplied = {"file": files[0].stem, "folder": name_text(files[0].folder.name)} if files else {}
+    table, job = layout.table, layout.job
+    if not (wanted := job.settings.compute):
+        return
     seen: dict[str, pl.Expr | pl.Series] = {name: table.text(name) for name in table.columns}
-    seen |= {name: pl.lit(value) for name, value in supplied.items() if name not in seen}
+    for path in layout.origins[:1]:
+        seen |= {name: pl.lit(value) for name, value in File(path, path).places.items() if name not in seen}
     results: dict[str, pl.Series] = {}
     for ours in sorted(wanted, key=lambda ours: ours != "item_id"):  # the items' columns need the ids
-        text = job.settings.compute[ours]
-        if job.items and ours != "item_id":
-            seen |= _of_items(table, [name for name in columns_in(text) if name not in seen], results, job)
-        results[ours] = _computed(table, ours, seen, job)
-        if ours in ("passed", "score"):
-            _doubt_grades(table, ours, results[ours], job)
-    return with_small_columns(table.cells, pl.DataFrame(results))
+        absent = [name for name in columns_in(wanted[ours]) if name not in seen]
+        if job.items and absent and ours != "item_id" and (ids := _ids(layout, results)) is not None:
+            seen |= {name: job.items.cells(name, ids) for name in absent if name in job.items.theirs}
+        results[ours] = _computed(layout, ours, seen)
+        layout.choices.append(Choice("computed", f"{ours} = {wanted[ours]}"))
+        if ours in GRADES:
+            _doubt_grades(layout, ours, results[ours])
+    layout.rewrite(with_small_columns(table.cells, pl.DataFrame(results)))
 
 
-def _computed(table: RawTable, ours: str, seen: dict[str, pl.Expr | pl.Series], job: Job) -> pl.Series:
-    text = job.settings.compute[ours]
-    option = f"{COMPUTE} {quoted(f'{ours}={text}', 200)}"
-    names = dict.fromkeys([*seen, *(job.items.theirs.columns if job.items else ())])
+def _computed(layout: Layout, ours: str, seen: dict[str, pl.Expr | pl.Series]) -> pl.Series:
+    table, items, text = layout.table, layout.job.items, layout.job.settings.compute[ours]
+    option = f"--compute {quoted(f'{ours}={text}', 200)}"
+    names = dict.fromkeys([*seen, *(items.theirs.columns if items else ())])
     there = f"The columns are {listed(names, 40)}."
     if absent := [name for name in columns_in(text) if name not in seen]:
         cause = f"has no column {quoted(absent[0])} for {option}. {there}"
@@ -64,31 +59,27 @@ def _computed(table: RawTable, ours: str, seen: dict[str, pl.Expr | pl.Series], 
         return read.with_columns(pl.sql_expr(text).alias(PLACE))[PLACE]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         why = str(error).partition("\n")[0][:300].rstrip(".")
-        raise SitegenError(f"{option} fails: {why}. {there}", fix=_SYNTAX, file=table.name) from error
+        raise layout.refusal(f"{option} fails: {why}. {there}", _SYNTAX) from error
 
 
-def _of_items(
-    table: RawTable, names: list[str], computed: dict[str, pl.Series], job: Job
-) -> dict[str, pl.Series]:
-    asked = find(job.settings.columns.get("item_id", ""), table.columns)
-    column = asked or next(iter(candidates("item_id", table.columns)), None)
-    if not (job.items and names and (column or "item_id" in computed)):
-        return {}
+def _ids(layout: Layout, computed: dict[str, pl.Series]) -> pl.Series | None:
+    table = layout.table
     if "item_id" in computed:
-        table, column = RawTable(table.name, pl.LazyFrame({"item_id": computed["item_id"]})), "item_id"
-    ids = table.typed(str(column), "item_id")
-    return {name: job.items.cells(name, ids) for name in names if name in job.items.theirs}
+        return RawTable(table.name, pl.LazyFrame(computed)).typed("item_id", "item_id")
+    asked = find(layout.job.asked.get("item_id", ""), table.columns)
+    columns = [asked] if asked else candidates("item_id", table.columns)
+    return table.typed(columns[0], "item_id") if columns else None
 
 
-def _doubt_grades(table: RawTable, ours: str, grades: pl.Series, job: Job) -> None:
-    text = job.settings.compute[ours]
+def _doubt_grades(layout: Layout, ours: str, grades: pl.Series) -> None:
+    text = layout.job.settings.compute[ours]
     if nulls := grades.null_count():
         otherwise = shlex.quote(f"{ours}=COALESCE({text}, {'false' if ours == 'passed' else 0})")
-        job.warn(
-            table.name,
-            f"{COMPUTE} gives no value for {ours} in {nulls:,} of the {len(grades):,} rows, "
-            f"which then cost the model nothing. If they are failures, pass {COMPUTE} {otherwise}.",
+        layout.warn(
+            f"--compute gives no value for {ours} in {nulls:,} of the {len(grades):,} rows, "
+            f"which then cost the model nothing. If they are failures, pass --compute {otherwise}."
         )
-    lists = [name for name in columns_in(text) if name in table.columns and holds_lists(table, name)]
+    read = [name for name in columns_in(text) if name in layout.table.columns]
+    lists = [name for name in read if holds_lists(layout.table, name)]
     if lists and grades.dtype != pl.String:
-        job.warn(table.name, f"{COMPUTE} sees each list in {listed(lists)} as one text, and not as attempts.")
+        layout.warn(f"--compute sees each list in {listed(lists)} as one text, and not as attempts.")

@@ -35,6 +35,10 @@ def readable_share(counted: dict[str, int], read: Callable[[Any], Any]) -> float
     return good / (good + bad) if good + bad else None
 
 
+def holds_verdicts(table: RawTable, name: str | None) -> bool:
+    return bool(name and readable_share(counts(table, name), cells.verdict) == 1)
+
+
 def partly_verdicts(counted: dict[str, int]) -> bool:
     """A few different marks, of which some are verdicts and some unknown, such as ✓ and x."""
     if len(counted) > _MOST_MARKS:

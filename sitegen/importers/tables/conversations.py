@@ -4,10 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from sitegen.errors import SitegenError, quoted
+from sitegen.errors import quoted
 from sitegen.importers import conversation
+from sitegen.importers.tables.attempts import written_list
 from sitegen.importers.tables.layout import Layout
-from sitegen.importers.tables.lists import written_list
 from sitegen.results.error_text import holds_errors, is_of_grader, tells_of_error
 from sitegen.results.messages import Turn, last_words, turns_of
 from sitegen.results.upgrade import OTHER_MESSAGES
@@ -50,7 +50,7 @@ def _holds_conversations(layout: Layout) -> bool:
         return True
     if layout.is_asked("messages"):
         fix = "Give a column whose cells are lists of messages, each with a role and its content."
-        raise SitegenError(f"column {quoted(name)} holds no conversation.", fix=fix, file=layout.table.name)
+        raise layout.refusal(f"column {quoted(name)} holds no conversation.", fix)
     del layout.shared["messages"]
     if name == "messages":
         layout.rewrite(layout.table.cells.with_columns(pl.col(name).alias(OTHER_MESSAGES)).drop(name))
@@ -65,11 +65,8 @@ def _texts(rows: pl.Series) -> pl.Series:
         elif response and _is_request(turns, response):
             turns = [turn._replace(given=turn.by_model or turn.given) for turn in turns]
         prompt = row["prompt"] or conversation.task(turns)
-        return {
-            "prompt": prompt,
-            "response": response,
-            "messages": conversation.kept(turns, prompt, response),
-        }
+        messages = conversation.kept(turns, prompt, response)
+        return {"prompt": prompt, "response": response, "messages": messages}
 
     return pl.Series(list(map(of_row, rows)), dtype=_TEXTS)
 

@@ -10,14 +10,12 @@ import polars as pl
 from sitegen.errors import SitegenError, listed, quoted
 from sitegen.importers.tables.computed import columns_in
 from sitegen.importers.tables.conversations import read_conversations
-from sitegen.importers.tables.doubts import check_verdicts
-from sitegen.importers.tables.identity import ids_are_questions, tell_items_apart
+from sitegen.importers.tables.doubts import check_verdicts, named_as_total, refuse_totals
 from sitegen.importers.tables.layout import Layout
 from sitegen.importers.tables.names import FULL_MARKS_NAMES, fold, meaning
-from sitegen.importers.tables.options import add_options
 from sitegen.importers.tables.pictures import take_pictures
+from sitegen.importers.tables.questions import add_options, ids_are_questions, tell_items_apart
 from sitegen.importers.tables.together import settle_columns
-from sitegen.importers.tables.totals import named_as_total, refuse_totals
 from sitegen.importers.to_results import Rows, count_crashes, keep, keep_in_place
 from sitegen.results.columns import RawTable, as_long_text, with_small_columns
 from sitegen.results.error_text import holds_errors, lost_to_error, may_flag_errors, tells_of_error
@@ -52,7 +50,7 @@ def _convert(layout: Layout) -> None:
     renamed = {ours: theirs for ours, theirs in layout.shared.items() if fold(theirs) != fold(ours)}
     if renamed:
         said = ", ".join(f"{quoted(theirs)} as {ours}" for ours, theirs in renamed.items())
-        job.note(name, f"read {said}. --column OURS=THEIRS changes that.")
+        layout.note(f"read {said}. --column OURS=THEIRS changes that.")
     ids = {layout.shared["item_id"], *columns_in(job.settings.compute.get("item_id", ""))}
     by_question = any(ids_are_questions(layout.table, name) for name in ids & {*layout.table.columns})
     add_options(layout)
@@ -81,9 +79,8 @@ def _convert(layout: Layout) -> None:
 
 def _is_as_stored(layout: Layout) -> bool:
     job, ours = layout.job, {name: name for name in layout.table.columns if name in COLUMNS}
-    to_change = (
-        job.settings.model or job.settings.prefix_ids or job.items or (job.split_by and not job.benchmark)
-    )
+    to_split = job.split_by and not job.benchmark
+    to_change = job.settings.model or job.settings.prefix_ids or job.items or to_split
     return layout.shared == ours and not to_change and not count_crashes(layout.table.cells)
 
 
@@ -95,9 +92,8 @@ def in_our_columns(table: RawTable, names: dict[str, str], carried: Sequence[str
         # A blank is an empty response, unless all of a model's are blank: then they were not recorded.
         model = table.text(names["model"]) if "model" in names else pl.lit("")
         answered = table.cells.drop_nulls(names["response"]).select(model.unique()).collect().to_series()
-        long["response"] = long["response"].fill_null(
-            pl.when(model.is_in(answered.implode())).then(pl.lit(""))
-        )
+        empty = pl.when(model.is_in(answered.implode())).then(pl.lit(""))
+        long["response"] = long["response"].fill_null(empty)
     return with_small_columns(table.cells.select(*carried, **long), small)
 
 
@@ -106,22 +102,18 @@ def _lengthen(layout: Layout) -> None:
     table, parts = layout.table, []
     summary = named_as_total(layout.text("item_id"))
     if table.holds(summary.last()):
-        raise table.refuse(
-            summary, "the last row looks like a total, not an item", "Remove it, or rename the item."
-        )
-    maxima = [name for name in layout.unused if fold(name) in FULL_MARKS_NAMES]
+        raise table.refuse(summary, "the last row looks like a total", "Remove it, or rename the item.")
+    maxima = layout.unused_named(FULL_MARKS_NAMES)
     listing = "--column model=A,B,C lists the models' columns."
     for model, names in layout.by_model.items():
         attempted = table.placed.filter(pl.any_horizontal(table.text(name) != "" for name in names.values()))
         try:
             rows = in_our_columns(table.with_cells(attempted), layout.shared | names, maxima)
         except SitegenError as error:
-            raise SitegenError(error.cause, fix=f"Correct those cells. {listing}", file=error.file) from error
+            raise layout.refusal(error.cause, f"Correct those cells. {listing}") from error
         parts.append(rows.with_columns(model=pl.lit(model)))
     left_out = f" The columns {listed(layout.unused, 10)} are left out." if layout.unused else ""
-    layout.job.note(
-        table.name, f"read as a wide table of the models {listed(layout.by_model, 10)}.{left_out} {listing}"
-    )
+    layout.note(f"read as a wide table of the models {listed(layout.by_model, 10)}.{left_out} {listing}")
     layout.rewrite(pl.concat(parts, how="diagonal"))
     layout.shared = {name: name for name in layout.table.columns if name in COLUMNS}
 
@@ -149,32 +141,29 @@ def _refuse_percentages(layout: Layout, name: str, scores: pl.Series) -> None:
     if plain and (1 if _A_RATE.search(fold(name)) else 10) < highest <= 100 and not (scores < 0).any():
         column = name.replace('"', '""')
         option = shlex.quote(f'score=CAST("{column}" AS DOUBLE) / 100')
-        raise SitegenError(
+        raise layout.refusal(
             f"{quoted(name)} has scores up to {highest:g} that average {mean:.4g}, "
             "so it needs a pass threshold or another scale.",
-            fix=f"If they are percentages, pass --compute {option}, and their mean ranks the models. "
+            f"If they are percentages, pass --compute {option}, and their mean ranks the models. "
             "If they are marks, give the lowest that passes with --pass-threshold.",
-            file=layout.table.name,
         )
 
 
 def _as_shares(layout: Layout, score: str) -> str:
     """3 of 3 and 3 of 10 are not one score. Returns what to call the scores."""
     table, job = layout.table, layout.job
-    if not (name := next((name for name in layout.unused if fold(name) in FULL_MARKS_NAMES), None)):
+    if not (name := next(iter(layout.unused_named(FULL_MARKS_NAMES)), None)):
         return score
-    maxima = table.cells.select(table.text(name).cast(pl.Float64, strict=False)).collect().to_series()
+    maxima = layout.column(table.text(name).cast(pl.Float64, strict=False))
     if maxima.drop_nulls().n_unique() < 2:
         return score
     scores = table.typed(score, "score")
     fits = (maxima > 0) & (scores >= 0) & (scores <= maxima)
     if job.threshold > 1 or not (fits.fill_null(False) | scores.is_null()).all():
         said = f"{quoted(name)} differs from row to row, but the threshold meets the scores as they stand."
-        job.warn(
-            table.name, f"{said} Give each as a share of its maximum, with a --pass-threshold of at most 1."
-        )
+        layout.warn(f"{said} Give each as a share of its maximum, with a --pass-threshold of at most 1.")
         return score
-    job.note(table.name, f"each score is read as a share of its row's {quoted(name)}.")
+    layout.note(f"each score is read as a share of its row's {quoted(name)}.")
     layout.replace("score", scores / maxima)
     layout.choices.append(Choice("score_column", f"{score} / {name}"))
     return f"{score} / {name}"
@@ -187,13 +176,10 @@ def _read_errors(layout: Layout) -> None:
     graded = layout.text("passed" if "passed" in layout.shared else "score") != ""
     for name in filter(may_flag_errors, layout.unused) if "finish_reason" not in layout.shared else ():
         counted = tells_of_error(name, table.text(name)) & ~_lost_rows(layout, name) & graded
-        if count := table.cells.select(counted.sum()).collect().item():
-            layout.guess(
-                Choice("errors", name, guessed=True),
-                f"{count:,} of the rows tell of an error under {quoted(name)} that may be the model's, and "
-                "their verdicts count. If the request or the grader failed there, "
-                f"pass --column finish_reason={name}.",
-            )
+        if count := layout.column(counted.sum()).item():
+            said = f"{count:,} of the rows tell of an error under {quoted(name)} that may be the model's"
+            fix = f"If the request or the grader failed there, pass --column finish_reason={name}."
+            layout.guess("errors", name, f"{said}, and their verdicts count. {fix}")
 
 
 def _lost_rows(layout: Layout, name: str) -> pl.Expr:

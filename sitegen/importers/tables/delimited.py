@@ -16,13 +16,14 @@ from sitegen.errors import SitegenError
 from sitegen.importers.files.file import File
 from sitegen.importers.files.limits import MAX_CELL, MAX_RECORD, too_long
 from sitegen.importers.job import Job
-from sitegen.importers.tables.blocks import next_block, regular_rows
-from sitegen.importers.tables.names import asked_columns
-from sitegen.importers.tables.raw import TITLE_ROWS, from_rows, header_strength
+from sitegen.importers.tables.raw import TITLE_ROWS, Row, from_rows, header_strength, is_filled
 from sitegen.results.columns import RawTable
 
 _SEPARATORS = (",", ";", "\t", "|")
 _SAMPLE = 1 << 18
+_BLOCK = 4_000_000  # characters
+_WIDEST = 100  # cells in a block's rows; the pattern grows with them
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _FENCE = re.compile(r"```\w*\s*")
 
 
@@ -31,20 +32,8 @@ def read_delimited(file: File, job: Job) -> RawTable:
     dialect = _dialect(file, job.settings)
     with file.text() as text:
         reader = _RowReader(text, dialect, file)
-        top = list(islice((row for row in reader.rows() if "".join(row[1]).strip()), TITLE_ROWS))
-
-        def rest() -> Iterator[pl.DataFrame | Iterator[tuple[int, list[str]]]]:
-            while block := next_block(text):
-                frame = regular_rows(
-                    block.replace(reader.ending, "\n"), dialect, len(top[-1][1]), reader.line
-                )
-                if frame is None:
-                    yield reader.rows(block)
-                    return
-                reader.line += block.count(reader.ending[-1])
-                yield frame
-
-        return from_rows(iter(top), str(file), "line", job, rest=rest())
+        top = list(islice(filter(is_filled, reader.rows()), TITLE_ROWS))
+        return from_rows(iter(top), str(file), "line", job, reader.blocks(len(top[-1][1])) if top else ())
 
 
 def delimited_rows(file: File, settings: ImportSettings) -> Iterator[tuple[int, list[str]]]:
@@ -59,13 +48,12 @@ def _dialect(file: File, settings: ImportSettings) -> dict[str, Any]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     with file.text(share=0) as text:
         sample = text.read(_SAMPLE)
-    asked, headers = asked_columns(settings), []
+    headers = []
     for line in islice(io.StringIO(sample, newline=""), 2 * TITLE_ROWS):
         for separator in _SEPARATORS:
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                strength = header_strength(cells, asked)
-                headers.append((strength, len(cells), separator, line))
+                headers.append((header_strength(cells, settings), len(cells), separator, line))
         if any(header[0] == 3 for header in headers):  # below it, a response may quote another table
             break
     first = next((line for line in io.StringIO(sample, newline="") if line.strip()), "")
@@ -90,12 +78,8 @@ def _never_quoted(file: File, dialect: dict[str, Any]) -> bool:
             if '"' in line and not stray_quotes:
                 cells = line.rstrip("\r\n").split("\t")
                 opened = (cell.lstrip(" ") if dialect["skipinitialspace"] else cell for cell in cells)
-                stray_quotes = not all(_well_quoted(cell) for cell in opened if cell.startswith('"'))
+                stray_quotes = not all(_QUOTED.fullmatch(cell) for cell in opened if cell.startswith('"'))
     return stray_quotes
-
-
-def _well_quoted(cell: str) -> bool:
-    return len(cell) > 1 and cell.endswith('"') and '"' not in cell[1:-1].replace('""', "")
 
 
 def _lines(text: IO[str], file: File) -> Iterator[str]:
@@ -105,6 +89,16 @@ def _lines(text: IO[str], file: File) -> Iterator[str]:
         yield line
 
 
+def _next_block(text: IO[str]) -> str:
+    """It ends where a row does, if the quoting is sound."""
+    pieces = [text.read(_BLOCK) + text.readline(MAX_RECORD + 1)]
+    size, quotes = len(pieces[0]), pieces[0].count('"')
+    while quotes % 2 and size <= MAX_CELL and (line := text.readline(MAX_RECORD + 1)):
+        pieces.append(line)
+        size, quotes = size + len(line), quotes + line.count('"')
+    return "".join(pieces)
+
+
 @dataclass
 class _RowReader:
     text: IO[str]
@@ -112,6 +106,24 @@ class _RowReader:
     file: File
     line: int = 1  # where the next row starts
     ending: str = "\n"
+
+    def blocks(self, width: int) -> Iterator[pl.DataFrame | Row]:
+        """Many rows at once. Polars passes bad quoting and short rows, so the text is checked first."""
+        separator = self.dialect["delimiter"]
+        cell = rf'(?:"(?:[^"]|"")*"|[^"{separator}\r\n]*)'
+        regular = rf"\A(?:{cell}(?:[{separator}]{cell}){{{width - 1}}}\n)*\z"
+        plain = width <= _WIDEST and not self.dialect["skipinitialspace"] and "quoting" not in self.dialect
+        lines = 1 + pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cast(pl.Int64)
+        while written := _next_block(self.text):
+            block = written.replace(self.ending, "\n").removesuffix("\n") + "\n"
+            if not (plain and len(block) <= MAX_CELL and pl.Series([block]).str.contains(regular).item()):
+                yield from self.rows(written)
+                return
+            # Behind a header, no cell can be taken for the start of a compressed file.
+            headed = separator.join(map(str, range(width))) + "\n" + block
+            table = pl.read_csv(headed.encode(), separator=separator, infer_schema=False).fill_null("")
+            yield table.select((self.line + lines.cum_sum() - lines).alias("line"), pl.all())
+            self.line += written.count(self.ending[-1])
 
     def rows(self, read_ahead: str = "") -> Iterator[tuple[int, list[str]]]:
         last, held, first, file = "", 0, self.line, self.file

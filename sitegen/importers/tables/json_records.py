@@ -2,21 +2,22 @@
 
 import json
 import re
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
+from sitegen.config.importing import ImportSettings
 from sitegen.errors import SitegenError, listed, quoted
-from sitegen.importers import conversation, values
+from sitegen.importers import conversation
 from sitegen.importers.files.file import File
 from sitegen.importers.files.json_stream import JsonStream, numbered_records, open_json
 from sitegen.importers.job import Job
-from sitegen.importers.tables.computed import named_columns
-from sitegen.importers.tables.names import COMPUTE, asked_columns, candidates, fold, meaning, roles
+from sitegen.importers.tables.computed import columns_in
+from sitegen.importers.tables.names import candidates, fold, meaning, roles
 from sitegen.importers.tables.raw import (
     NotResults,
     check_width,
@@ -25,7 +26,7 @@ from sitegen.importers.tables.raw import (
     missing_columns,
     new_spool,
 )
-from sitegen.results.cells import Written
+from sitegen.results.cells import Written, label, text
 from sitegen.results.columns import PLACE, RawTable
 from sitegen.results.schema import TEXT_COLUMNS
 
@@ -37,9 +38,7 @@ _SAMPLE, _DEEPEST = 20, 5  # how far to look for records and their columns
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
-        repeated = next(
-            key for key, value in pairs if record[key] is not value or pairs.count((key, value)) > 1
-        )
+        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise ValueError(f"the key {quoted(repeated)} is given twice")
     return record
 
@@ -57,19 +56,19 @@ class Found:
 
 
 def read_json_table(file: File, outline: dict[str, Any], job: Job) -> RawTable:
-    asked = asked_columns(job.settings)
-    if wanted := job.settings.rows:
+    settings = job.settings
+    if wanted := settings.rows:
         table = _under(wanted, file, job)
         paths = () if table.columns else [found.path for found in find_records(file) if found.path]
         job.looked_for("--rows", wanted, paths, found=bool(table.columns))
         if table.columns:
             job.read_by_rows.add(table.name)
             return table
-    if holder := _holder(outline, asked):
+    if holder := _holder(outline, settings):
         return _under(holder, file, job)
     if not outline and (table := _under("", file, job)).columns:  # lists within a list
         return table
-    found = roles([*outline, *_flat(outline)], asked)
+    found = roles([*outline, *_flat(outline)], settings)
     if "item_id" not in found and not _is_split(outline):
         if wanted:
             cause, there = f"has no records under {quoted(wanted)}.", f"There are some under {listed(paths)}."
@@ -78,12 +77,12 @@ def read_json_table(file: File, outline: dict[str, Any], job: Job) -> RawTable:
     with open_json(file, decoder=_DECODER) as stream:
         nested = all(isinstance(value, list | dict) for value in outline.values())
         # In a table of columns the ids are one of them. In a nested record the id lies deeper.
-        if _is_split(outline) or (nested and "item_id" in roles(outline, asked)):
+        if _is_split(outline) or (nested and "item_id" in roles(outline, settings)):
             return _spooled(_from_columns(stream, file), file, "record", job)
-        one_line = file.suffix == ".json"
         rows = numbered_records(stream)
-        rows = enumerate((record for _, record in rows), 1) if one_line else rows
-        return _spooled(rows, file, "record" if one_line else "line", job)
+        if file.suffix == ".json":  # which may be all on one line
+            return _spooled(enumerate((record for _, record in rows), 1), file, "record", job)
+        return _spooled(rows, file, "line", job)
 
 
 def find_records(file: File) -> list[Found]:
@@ -100,9 +99,7 @@ def find_records(file: File) -> list[Found]:
             found = places.setdefault(name := ".".join(path), Found(name))
             found.count += 1
             if found.count <= _SAMPLE:
-                found.columns |= {
-                    k: v for k, v in _flat(_keyed(value, keys)).items() if k not in found.columns
-                }
+                found.columns |= _flat(_keyed(value, keys)) | found.columns
         if isinstance(value, dict) and len(path) < _DEEPEST:
             for key, inner in value.items():
                 if keyed:
@@ -125,23 +122,22 @@ def _is_keyed(record: dict[str, Any]) -> bool:
     return len(inner) > 1 and marks and all(re.search(r"\d", key) for key in record)
 
 
-def _holder(outline: dict[str, Any], asked: dict[str, tuple[str, str]]) -> str | None:
+def _holder(outline: dict[str, Any], settings: ImportSettings) -> str | None:
     """The key of the records, in a document that wraps them with facts about the run."""
-    if len(roles(outline, {ours: how for ours, how in asked.items() if how[0] != COMPUTE})) == 3:
+    if len(roles(outline, replace(settings, compute={}))) == 3:
         return None
     firsts = {key: value[0] for key, value in outline.items() if isinstance(value, list) and value}
-    holders = [
-        key
-        for key, first in firsts.items()
-        if isinstance(first, dict) and {"item_id", "passed"} <= roles(_flat(first), asked)
-    ]
+    found = {key: roles(_flat(first), settings) for key, first in firsts.items() if isinstance(first, dict)}
+    holders = [key for key in found if {"item_id", "passed"} <= found[key]]
     return holders[0] if len(holders) == 1 else None
 
 
 def _under(path: str, file: File, job: Job) -> RawTable:
     """From the objects around it, a record takes the model's name and the fields that options name."""
-    named = {fold(name) for name in named_columns(job.settings)}
-    outer = {fold(name.partition(".")[0]) for name in named_columns(job.settings)} | named
+    asked = [theirs for ours, theirs in job.asked.items() if theirs and ours not in job.settings.compute]
+    asked += [name for expression in job.settings.compute.values() for name in columns_in(expression)]
+    named = set(map(fold, asked))
+    outer = {fold(name.partition(".")[0]) for name in asked} | named
     contexts: list[ChainMap[str, Any]] = []  # a field may follow the records, so these are read last
 
     def walk(rest: str, keys: tuple[str, ...], around: ChainMap[str, Any]) -> Iterator[dict[str, Any]]:
@@ -189,7 +185,7 @@ def _keyed(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _cell(value: Any) -> str | None:
-    return conversation.prompt_text(value) if type(value) is list else values.text(value)
+    return conversation.prompt_text(value) if type(value) is list else text(value)
 
 
 def _is_split(outline: dict[str, Any]) -> bool:
@@ -209,9 +205,8 @@ def _from_columns(stream: JsonStream, file: File) -> _Records:
         else:
             rows = [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
     except (ValueError, TypeError, AttributeError) as error:
-        raise SitegenError(
-            "has columns of different lengths.", fix="Write a record for each row.", file=file
-        ) from error
+        fix = "Write a record for each row."
+        raise SitegenError("has columns of different lengths.", fix=fix, file=file) from error
     return enumerate(rows, 1)
 
 
@@ -229,16 +224,16 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 def _spooled(rows: _Records, file: File, unit: str, job: Job) -> RawTable:
     spool, position = new_spool(job), dict[str, int]()
     # Only the conversation stays JSON. Any other list of messages is read as a prompt.
-    asked = {fold(theirs): ours for ours, (_, theirs) in asked_columns(job.settings).items()}
+    asked = {fold(theirs): ours for ours, theirs in job.asked.items()}
     whole = None
     for place, record in rows:
         if not isinstance(record, dict):
-            cause = f"{unit} {place:,} is {quoted(values.text(record))}, not an object."
+            cause = f"{unit} {place:,} is {quoted(text(record))}, not an object."
             raise SitegenError(cause, fix="Give an object for each row.", file=file)
         flat = _flat(record)
         for key in flat:
             if key not in position:
-                name = column_name(values.label(key) or "(unnamed)")
+                name = column_name(label(key) or "(unnamed)")
                 if name not in spool.columns:
                     spool.columns.append(name)
                 if asked.get(fold(name), fold(name)) == "messages":
@@ -247,7 +242,7 @@ def _spooled(rows: _Records, file: File, unit: str, job: Job) -> RawTable:
                 check_width(len(spool.columns) - 1, file)
         cells: list[Any] = [None] * len(spool.columns)
         for key, value in flat.items():
-            cells[position[key]] = values.text(value) if key == whole else _cell(value)
+            cells[position[key]] = text(value) if key == whole else _cell(value)
         size = measured(cells, f"{unit} {place}", file)
         cells[spool.columns.index(PLACE)] = place
         spool.add(cells, size)

@@ -1,14 +1,24 @@
 """The names that people usually give to our columns."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from itertools import takewhile
+from string import ascii_uppercase
 
 from sitegen.config.importing import ImportSettings
 from sitegen.errors import SitegenError, did_you_mean, quoted
 from sitegen.results.cells import fold as fold
 from sitegen.results.schema import COLUMNS
 
-COMPUTE = "--compute"
+GRADES = ("passed", "score")
+# The settings that map one of our columns, beside `columns` and `compute`.
+_SETTINGS = {
+    "passed": "metric",
+    "passed_lenient": "lenient",
+    "family": "family_field",
+    "level": "level_field",
+}
+_ROLES = {"model": "model", "item_id": "item_id", "prompt": "item_id", "passed": "passed", "score": "passed"}
 
 # In order of preference, after our own name.
 _USUAL = {
@@ -37,10 +47,6 @@ _USUAL = {
 }
 
 OF_AN_ITEM = ("family", "level", "prompt", "expected", "trap_answer", "human_minutes", "image")
-OF_ONE_ATTEMPT = (
-    *("passed", "passed_lenient", "score", "attempt", "phase", "finish_reason"),
-    *("response", "answer", "reason", "highlight", "messages", "cost", "tokens", "seconds"),
-)
 
 PICTURE = re.compile(r"((?:decoded)?image|img|picture|photo|图片)s?(path|url|file|name|id)?\d*")
 CONTENT = re.compile(rf"{PICTURE.pattern}|options|choices|(option|choice)[a-j]|选项.?|passage")
@@ -104,34 +110,33 @@ def find(wanted: str, names: Iterable[str]) -> str | None:
     return wanted if wanted in matches else next(iter(matches), None)
 
 
-def asked_columns(settings: ImportSettings) -> dict[str, tuple[str, str]]:
-    """Our column -> the flag that maps it, and the author's name for it. An empty name leaves it out."""
-    for ours in (*settings.columns, *settings.compute):
-        if ours not in COLUMNS:
-            flag, key = ("--column", "columns") if ours in settings.columns else (COMPUTE, "compute")
+def lettered(pattern: str, names: list[str]) -> list[str]:
+    """The columns that have A, B and so on in the pattern's {}, up to the first that is absent."""
+    found = (find(pattern.format(letter), names) or "" for letter in ascii_uppercase)
+    return list(takewhile(bool, found))
+
+
+def asked_columns(settings: ImportSettings) -> dict[str, str]:
+    """Our column -> the author's name for it. An empty name leaves it out."""
+    for flag, key in (("--column", "columns"), ("--compute", "compute")):
+        if unknown := [ours for ours in getattr(settings, key) if ours not in COLUMNS]:
             raise SitegenError(
-                f"{flag} and [import.{key}] map to our columns, and {quoted(ours)} is not one.",
-                fix=f"{did_you_mean(ours, COLUMNS)}Our name comes first, as in {flag} passed=is_correct.",
+                f"{flag} and [import.{key}] map to our columns, and {quoted(unknown[0])} is not one.",
+                fix=f"{did_you_mean(unknown[0], COLUMNS)}Our name comes first, as in {flag} passed=correct.",
             )
-    by_flag = {
-        "passed": ("--metric", settings.metric),
-        "passed_lenient": ("--lenient", settings.lenient),
-        "family": ("--family-field", settings.family_field),
-        "level": ("--level-field", settings.level_field),
-    }
-    given = {ours: (flag, theirs) for ours, (flag, theirs) in by_flag.items() if theirs is not None}
-    stated = {ours: (flag, "" if theirs == "none" else theirs) for ours, (flag, theirs) in given.items()}
-    stated |= {ours: ("--column", theirs) for ours, theirs in settings.columns.items()}
-    return stated | {ours: (COMPUTE, ours) for ours in settings.compute}
+    given = {ours: getattr(settings, key) for ours, key in _SETTINGS.items()}
+    stated = {ours: "" if name == "none" else name for ours, name in given.items() if name is not None}
+    return stated | settings.columns | {ours: ours for ours in settings.compute}
 
 
-def roles(names: Iterable[str], asked: Mapping[str, tuple[str, str]]) -> set[str]:
+def flag_of(ours: str, settings: ImportSettings) -> str:
+    """The option that asked for one of our columns."""
+    by_setting = ours in _SETTINGS and ours not in settings.columns
+    return "--" + (_SETTINGS[ours].replace("_", "-") if by_setting else "column")
+
+
+def roles(names: Iterable[str], settings: ImportSettings) -> set[str]:
     """Which of model, item_id and passed (or score) these names could supply."""
-    names = [name for name in names if len(name) < 200]
-    found = {
-        ours
-        for ours in ("model", "item_id", "prompt", "passed", "score")
-        if candidates(ours, names)
-        or (ours in asked and asked[ours][1] and (asked[ours][0] == COMPUTE or find(asked[ours][1], names)))
-    }
-    return {{"score": "passed", "prompt": "item_id"}.get(ours, ours) for ours in found}
+    names, asked = [name for name in names if len(name) < 200], asked_columns(settings)
+    found = {*settings.compute, *(ours for ours, theirs in asked.items() if theirs and find(theirs, names))}
+    return {role for ours, role in _ROLES.items() if ours in found or candidates(ours, names)}

@@ -1,21 +1,24 @@
 """Finding the header and the rows of a table, before its columns have a meaning."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import polars as pl
 
+from sitegen.config.importing import ImportSettings
 from sitegen.errors import SitegenError, listed, quoted
 from sitegen.importers.files.limits import MAX_CELL, MAX_COLUMNS, too_long
 from sitegen.importers.job import Job
 from sitegen.importers.spool import Spool
-from sitegen.importers.tables.names import asked_columns, roles
+from sitegen.importers.tables.names import roles
 from sitegen.results.cells import label
 from sitegen.results.columns import PLACE, RawTable
 
 TITLE_ROWS = 50
 
-Row = tuple[int, Sequence[str | None]]
+Cells = Sequence[str | None]
+Row = tuple[int, Cells]
 
 
 class NotResults(SitegenError):
@@ -30,9 +33,7 @@ class EmptyTable(SitegenError):
     """As a file it is a failed export; as a sheet it is only unused."""
 
 
-def missing_columns(
-    found: Container[str], names: Sequence[str], file: object, *, near: bool = False
-) -> NotResults:
+def missing_columns(found: Container[str], names: list[str], file: object, near: bool = False) -> NotResults:
     """It is only `near` to results if it lacks just one column."""
     absent = [ours for ours in ("model", "item_id", "passed") if ours not in found]
     flags = " ".join(f"--column {ours}=NAME" for ours in absent)
@@ -47,9 +48,9 @@ def missing_columns(
     return NotResults(cause, fix=fix, file=file, near=near and len(absent) == 1)
 
 
-def new_spool(job: Job) -> Spool:
+def new_spool(job: Job, *columns: str) -> Spool:
     spool = Spool(job.scratch_path(), {PLACE: pl.Int64()})
-    spool.columns.append(PLACE)
+    spool.columns += [PLACE, *columns]
     return spool
 
 
@@ -64,64 +65,56 @@ def check_width(count: int, file: object) -> None:
         raise SitegenError(f"has more than the limit of {MAX_COLUMNS:,} columns.", fix=fix, file=file)
 
 
-def measured(cells: Sequence[str | None], place: str, file: object) -> int:
+def measured(cells: Cells, place: str, file: object) -> int:
     size = sum(map(len, filter(None, cells)))
     if size > MAX_CELL and any(len(cell or "") > MAX_CELL for cell in cells):
         raise too_long(f"a cell in {place}", MAX_CELL, file)
     return size
 
 
-def header_strength(cells: Sequence[str | None], asked: Mapping[str, tuple[str, str]]) -> int:
+def header_strength(cells: Cells, settings: ImportSettings) -> int:
     """How many of the three needed columns a row names. One cell alone is a title."""
     names = [cell for cell in cells[: MAX_COLUMNS + 1] if cell and cell.strip()]
-    return len(roles(names, asked)) if len(names) > 1 else 0
+    return len(roles(names, settings)) if len(names) > 1 else 0
 
 
 def from_rows(
-    rows: Iterator[Row],
-    name: str,
-    unit: str,
-    job: Job,
-    *,
-    ragged: bool = False,
-    rest: Iterable[pl.DataFrame | Iterable[Row]] = (),
+    rows: Iterator[Row], name: str, unit: str, job: Job, rest: Iterable[pl.DataFrame | Row] = ()
 ) -> RawTable:
-    """Find the header below any title, and keep what follows it. `ragged` rows may omit empty last cells.
+    """Find the header below any title, and keep what follows it.
 
-    The `rest` follows the `rows` in parts. A frame has each row's place, and then its cells.
+    The `rest` follows the `rows`. A frame in it has each row's place, and then its cells.
     """
-    asked = asked_columns(job.settings)
-    filled = (row for row in rows if any(cell and not cell.isspace() for cell in row[1]))
     top: list[Row] = []
-    for row in islice(filled, TITLE_ROWS):
+    for row in islice(filter(is_filled, rows), TITLE_ROWS):
         top.append(row)
-        if header_strength(row[1], asked) == 3:
+        if header_strength(row[1], job.settings) == 3:
             break
     if not top:
         raise EmptyTable("is empty.", fix="Export it again, or move it out of the results.", file=name)
-    widest = max(sum(map(bool, cells)) for _, cells in top)
-    at = max(
-        range(len(top)),
-        key=lambda n: (header_strength(top[n][1], asked) * (2 * sum(map(bool, top[n][1])) > widest), -n),
-    )
+    widths = [sum(map(bool, cells)) for _, cells in top]
+    wide = [n for n, width in enumerate(widths) if 2 * width > max(widths)]
+    at = max([0, *wide], key=lambda n: n in wide and header_strength(top[n][1], job.settings))
     header = top[at][1]
     check_width(max(n for n, cell in enumerate(header, 1) if cell), name)
     names = [column_name((label(cell) or "").lstrip("\ufeff")) for cell in header]
-    named = [n for n, title in enumerate(names) if title]
-    found = roles(names, asked)
-    if "item_id" not in found:
-        raise missing_columns(found, [names[n] for n in named], name)
+    named, titles = [n for n, title in enumerate(names) if title], list(filter(None, names))
+    if "item_id" not in (found := roles(names, job.settings)):
+        raise missing_columns(found, titles, name)
     if at:
         job.note(name, f"the header is in {unit} {top[at][0]}; what stands above it is left out.")
+    if twice := [title for title, count in Counter([PLACE, *titles]).items() if count > 1]:
+        cause = f"has two columns named {quoted(twice[0])}."
+        raise SitegenError(cause, fix="Rename or remove one.", file=name)
 
-    spool = new_spool(job)
-    spool.columns += _distinct([names[n] for n in named], name)
+    spool = new_spool(job, *titles)
     repeats, unnamed = 0, [n for n, title in enumerate(names) if not title]
+    needed = 0 if unit == "row" else named[-1] + 1  # a sheet omits empty last cells
 
     def single_rows() -> Iterator[Row]:
         for part in rest:
             if not isinstance(part, pl.DataFrame):
-                yield from part
+                yield part
             elif part.width == len(names) + 1 and _needs_no_care(part, header, named):
                 spool.add_frame(part.select(pl.nth(0, *(n + 1 for n in named))))
             else:
@@ -133,7 +126,7 @@ def from_rows(
         if len(text) > MAX_CELL:
             measured(cells, f"{unit} {place}", name)
         if len(cells) != len(names):
-            cells = _fitted(cells, len(names), named[-1] + 1, ragged, f"{unit} {place:,}", name)
+            cells = _fitted(cells, len(names), needed, f"{unit} {place:,}", name)
         if cells[named[-1]] == header[named[-1]] and list(cells[1:]) == list(header[1:]):
             repeats += 1
             continue
@@ -144,34 +137,23 @@ def from_rows(
         spool.add((place, *cells), len(text))
     if repeats:
         job.note(name, f"{repeats:,} repeats of the header are left out.")
-    texts = pl.col(pl.String)
-    return RawTable(
-        name, spool.scan().with_columns(pl.when(texts != "").then(texts)), unit, blanks_are_empty=True
-    )
+    filled = pl.when(pl.col(pl.String) != "").then(pl.col(pl.String))
+    return RawTable(name, spool.scan().with_columns(filled), unit, blanks_are_empty=True)
 
 
-def _needs_no_care(frame: pl.DataFrame, header: Sequence[str | None], named: list[int]) -> bool:
+def is_filled(row: Row) -> bool:
+    return any(cell and not cell.isspace() for cell in row[1])
+
+
+def _needs_no_care(frame: pl.DataFrame, header: Cells, named: list[int]) -> bool:
     """No row can be blank, repeat the header or lose a cell."""
     first, last = (frame.to_series(named[at] + 1) for at in (0, -1))
     in_one_run = named == list(range(named[0], len(header)))
     return in_one_run and first.str.contains(r"\S").all() and not (last == header[-1]).any()
 
 
-def _distinct(names: list[str], file: str) -> list[str]:
-    seen = {PLACE}
-    for name in names:
-        if name in seen:
-            raise SitegenError(
-                f"has two columns named {quoted(name)}.", fix="Rename or remove one.", file=file
-            )
-        seen.add(name)
-    return names
-
-
-def _fitted(
-    cells: Sequence[str | None], width: int, needed: int, ragged: bool, place: str, file: str
-) -> Sequence[str | None]:
-    if any(cell and cell.strip() for cell in cells[width:]) or (len(cells) < needed and not ragged):
+def _fitted(cells: Cells, width: int, needed: int, place: str, file: str) -> Cells:
+    if any(cell and cell.strip() for cell in cells[width:]) or len(cells) < needed:
         raise SitegenError(
             f"{place} has {len(cells):,} cells, and the header has {width:,}.",
             fix="Put text that holds a separator or a line break in double quotes, and remove notes below "

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from sitegen.errors import SitegenError, listed, quoted
+from sitegen.errors import listed, quoted
 from sitegen.importers.files.file import File, name_text
-from sitegen.importers.tables.layout import Layout, could_be_family
+from sitegen.importers.tables.layout import Layout
+from sitegen.importers.tables.mapping import could_be_family
 from sitegen.importers.tables.names import KEY_OR_ANSWER, candidates, fold
 from sitegen.results.schema import COLUMNS
 
@@ -29,8 +30,7 @@ def settle_columns(layouts: Sequence[Layout]) -> None:
 
 def _model_names(layouts: Sequence[Layout]) -> list[str]:
     """Several tables without a model column are a file for each model, or a folder for each."""
-    job = layouts[0].job
-    if job.settings.model:
+    if layouts[0].job.settings.model:
         return ["(unnamed)"] * len(layouts)
     files = [File(path, path) for layout in layouts for path in layout.origins]
     # A folder such as attempt=2 is a column: it names no model, and the files' names repeat under it.
@@ -43,13 +43,10 @@ def _model_names(layouts: Sequence[Layout]) -> list[str]:
         fix = "Name the model with --model NAME, or its column with --column model=COLUMN."
         if len({file.path for file in files}) < len(files):
             fix += " With a sheet for each model, run `sitegen import --sheet NAME --model NAME` on each."
-        raise SitegenError("has no model column.", fix=fix, file=layouts[0].table.name)
+        raise layouts[0].refusal("has no model column.", fix)
+    said = f"no model column, so the names of the {'files' if apart else 'folders'} are taken for models"
     for layout in layouts:
-        job.note(
-            layout.table.name,
-            f"no model column, so the names of the {'files' if apart else 'folders'} are taken "
-            f"for models: {listed(sorted(set(names)))}. --column model=COLUMN or --model changes that.",
-        )
+        layout.note(f"{said}: {listed(sorted(set(names)))}. --column model=COLUMN or --model changes that.")
     return names
 
 
@@ -62,11 +59,7 @@ def _are_families(layouts: Sequence[Layout]) -> bool:
     rows = pl.concat(layout.table.cells.select(map(layout.text, columns)) for layout in layouts)
     # One `benchmark` throughout is the name of the whole, unless ids are to be prefixed with it.
     whole = all(fold(layout.shared["family"]) == "benchmark" for layout in layouts)
-    if (
-        whole
-        and not layouts[0].job.settings.prefix_ids
-        and rows.select("family").unique().collect().height < 2
-    ):
+    if whole and not layouts[0].job.settings.prefix_ids and len(rows.select("family").unique().collect()) < 2:
         return False
     return len(layouts) == 1 or could_be_family(rows)
 
@@ -79,12 +72,8 @@ def _may_hold_the_key(layout: Layout) -> bool:
 def _settle_answers(layouts: Sequence[Layout]) -> None:
     """A key is the same for a pass and a failure, and the models' answers are not."""
     answers = [_answers(layout) for layout in layouts]
-    items = (
-        pl.concat(answers)
-        .drop_nulls("grade")
-        .group_by("item_id", "family")
-        .agg(pl.col("answer", "grade").n_unique() > 1)
-    )
+    graded = pl.concat(answers).drop_nulls("grade")
+    items = graded.group_by("item_id", "family").agg(pl.col("answer", "grade").n_unique() > 1)
     varied, mixed = pl.col("answer"), pl.col("grade")
     for_key = items.select((~varied & mixed).sum().cast(pl.Int64) - varied.sum()).item()
     for layout, rows in zip(layouts, answers, strict=True):
@@ -115,9 +104,8 @@ def _looks_like_key(layout: Layout, grades: pl.Series) -> bool:
         failures = pl.row_index().is_in((grades < 1).arg_true().head(_FAILURES_READ).implode())
         found = layout.text("response").str.contains(layout.text("answer"), literal=True)
         is_key = table.with_cells(table.cells.filter(failures)).holds(found.mean() <= 0.5)
-    layout.job.warn(
-        table.name,
+    layout.warn(
         f"{quoted(name)} is read as {'the key' if is_key else 'what the model said'}, but no row shows which "
-        f"it is. Pass --column expected={name} for the key, or --column answer={name} for the model's.",
+        f"it is. Pass --column expected={name} for the key, or --column answer={name} for the model's."
     )
     return is_key

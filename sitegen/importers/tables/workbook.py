@@ -10,15 +10,13 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from sitegen.errors import SitegenError, quoted
-from sitegen.importers import values
 from sitegen.importers.files.archive import ZIP_FAULTS, damaged_archive, open_archive
 from sitegen.importers.files.file import File
 from sitegen.importers.files.limits import MAX_WORKBOOK
 from sitegen.importers.job import Job
 from sitegen.importers.tables.raw import EmptyTable, NotResults, Row, from_rows
+from sitegen.results.cells import text
 from sitegen.results.columns import RawTable
-
-WORKBOOK_MEMBER = "xl/workbook.xml"
 
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
@@ -42,7 +40,7 @@ def read_workbook(file: File, job: Job) -> tuple[list[RawTable], list[SitegenErr
             for sheet in sheets:
                 name = f"{file} (sheet {quoted(sheet.title)})" if len(book.worksheets) > 1 else str(file)
                 try:
-                    tables.append(from_rows(_rows(sheet, name, file), name, "row", job, ragged=True))
+                    tables.append(from_rows(_rows(sheet, name, file), name, "row", job))
                 except NotResults as error:
                     others.append(error)
                 except EmptyTable:
@@ -120,9 +118,9 @@ def _text(value: Any) -> str | None:
     if isinstance(value, str) and "_x" in value:
         from openpyxl.utils.escape import unescape
 
-        return values.text(unescape(value))
+        return text(unescape(value))
     if isinstance(value, float):  # a spreadsheet shows 15 digits; the rest is noise
         return f"{value:.15g}"
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
-    return values.text(value)
+    return text(value)
