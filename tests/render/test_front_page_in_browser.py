@@ -82,7 +82,7 @@ HIDDEN_BY_NAMES = """() => {
 @pytest.mark.parametrize("shape", ["many families", "sample"])
 def test_focus_never_hides_behind_the_names(crowded_page, sample_site, visit, shape):
     page = visit(sample_site if shape == "sample" else crowded_page(shape), width=PHONE).open()
-    page.locator("#matrix tbody td.total a").last.focus()
+    page.locator("#matrix tbody td.total a").first.focus()
     steps = 0
     while steps < 20 and (hidden := page.evaluate(HIDDEN_BY_NAMES)) is not None:
         assert not hidden
