@@ -33,5 +33,8 @@ class UnderReview:
         verdicts, items, applied = apply_errata(
             old.verdicts, old.items, old.models, errata, old.config.benchmark, old.text
         )
-        new = replace(old, verdicts=verdicts, items=items, errata=(*old.errata, *applied))
+        questions = old.questions.filter(old.items["item_id"].is_in(items["item_id"].implode()))
+        new = replace(
+            old, verdicts=verdicts, items=items, questions=questions, errata=(*old.errata, *applied)
+        )
         return UnderReview(new, carried_over(self.summary, new))

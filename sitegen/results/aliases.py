@@ -1,15 +1,14 @@
 """Merging the names under which one model appears."""
 
-import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from sitegen.config import Config, Erratum
 from sitegen.config.models import aliased
 from sitegen.errors import SitegenError, listed, quoted
-from sitegen.results.attempts import Conflict, drop_copies, drop_retried, order_attempts
-from sitegen.results.rowkeys import RowKeys
+from sitegen.results.attempts import Conflict, settle_attempts
 from sitegen.results.text import TextStore
 from sitegen.support.notices import Notice
 
@@ -27,16 +26,14 @@ class Aliases:
         return self._owners.get(name, name)
 
     def merge(
-        self, table: pl.DataFrame, text: TextStore, keys: RowKeys, ids: pl.Series
+        self, table: pl.DataFrame, text: TextStore, ids: pl.Series
     ) -> tuple[pl.DataFrame, list[Notice]]:
         """Attempts were numbered under each name, so two names at one item are never taken for repeats."""
         if not self._owners:
             return table, []
-        merged, repeated = order_attempts(
-            table.with_columns(model=self.numbers.gather(table["model"])), len(ids), keys
-        )
+        renamed = table.with_columns(model=self.numbers.gather(table["model"]))
         try:
-            merged, _ = drop_copies(*drop_retried(merged, repeated), text, keys, self.models, ids)
+            merged, *_ = settle_attempts(renamed, text, self.models, ids)
         except Conflict as error:
             names = [self._written[table.filter(row=row)["model"][0]] for row in error.rows]
             raise SitegenError(
@@ -47,12 +44,11 @@ class Aliases:
         return merged, list(self._notices(table.height - merged.height))
 
     def errata(self, errata: Sequence[Erratum]) -> tuple[Erratum, ...]:
-        return tuple(
-            dataclasses.replace(erratum, model=erratum.model and self.model(erratum.model))
-            for erratum in errata
-        )
+        return tuple(replace(entry, model=entry.model and self.model(entry.model)) for entry in errata)
 
-    def run_settings(self, stated: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
+    def run_settings(
+        self, stated: Mapping[str, Mapping[str, str]], models: Sequence[str]
+    ) -> dict[str, dict[str, str]]:
         """Where a model's names were run differently, each value is kept."""
         values: dict[str, dict[str, list[str]]] = {}
         for name in self._written:
@@ -61,6 +57,7 @@ class Aliases:
         return {
             model: {key: ", ".join(dict.fromkeys(given)) for key, given in settings.items()}
             for model, settings in values.items()
+            if model in models
         }
 
     def _notices(self, copies: int) -> Iterator[Notice]:

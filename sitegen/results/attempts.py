@@ -1,11 +1,12 @@
 """Putting attempts in order: numbering them, and settling rows that claim the same place."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 
 from sitegen.errors import SitegenError, listed, quoted
-from sitegen.results.rowkeys import RowKeys
 from sitegen.results.schema import PHASES, TEXT_COLUMNS
 from sitegen.results.text import TextStore
 from sitegen.support.notices import Notice
@@ -31,6 +32,24 @@ class Conflict(SitegenError):
         self.rows = rows
 
 
+def settle_attempts(
+    table: pl.DataFrame, text: TextStore, models: pl.Series, ids: pl.Series
+) -> tuple[pl.DataFrame, int, list[Notice]]:
+    """The sorted table with one row in each place, and how many of those left out were copies."""
+    table, repeated = _numbered(table, len(ids), text.keys.starts)
+    if not repeated.any():
+        return table, 0, []
+    # A finished row takes the place of unfinished ones. Files have no order in time, so none is assumed.
+    place, finished = np.cumsum(~repeated), table["finished"].to_numpy()
+    kept = finished | (np.bincount(place, finished)[place] == 0)
+    table, repeated = table.filter(kept), np.diff(place[kept], prepend=0) == 0
+    later = np.flatnonzero(repeated)
+    notices = list(_compare(table[later], table[later - 1], text, models, ids)) if len(later) else []
+    if retried := (~kept).sum():
+        notices.append(Notice(f"Unfinished rows whose retry took their place: {retried:,}."))
+    return table.filter(~repeated), len(later), notices
+
+
 def _places(table: pl.DataFrame, n_items: int) -> npt.NDArray[np.int64]:
     """Model, item, phase and attempt in one sortable number. The limit on cells keeps it in range."""
     places: npt.NDArray[np.int64] = table["model"].to_numpy().astype(np.int64)
@@ -43,7 +62,7 @@ def _places(table: pl.DataFrame, n_items: int) -> npt.NDArray[np.int64]:
     return places
 
 
-def _sorted(table: pl.DataFrame, n_items: int) -> tuple[pl.DataFrame, npt.NDArray[np.bool_]]:
+def _sorted(table: pl.DataFrame, n_items: int) -> tuple[pl.DataFrame, np.ndarray]:
     """The table in order, and whether each row has the place of the one before it."""
     places = _places(table, n_items)
     if (places[1:] < places[:-1]).any():
@@ -52,52 +71,29 @@ def _sorted(table: pl.DataFrame, n_items: int) -> tuple[pl.DataFrame, npt.NDArra
     return table, np.concatenate(([False], places[1:] == places[:-1]))
 
 
-def order_attempts(
-    table: pl.DataFrame, n_items: int, keys: RowKeys
-) -> tuple[pl.DataFrame, npt.NDArray[np.bool_]]:
-    """Sort, number each file's unnumbered repeats in file order, and mark rows that share a place."""
+def _numbered(table: pl.DataFrame, n_items: int, starts: list[int]) -> tuple[pl.DataFrame, np.ndarray]:
+    """The same, with each file's unnumbered repeats numbered in file order."""
     table, repeated = _sorted(table, n_items)
     if not table["attempt"].has_nulls():
         return table, repeated
     if not repeated.any() and table["attempt"].null_count() == table.height:
         return table.with_columns(attempt=pl.lit(0, pl.Int32)), repeated
-    file = np.searchsorted(np.array(keys.starts), table["row"].to_numpy(), side="right")
+    file = np.searchsorted(starts, table["row"].to_numpy(), side="right")
     continues = repeated & np.concatenate(([False], file[1:] == file[:-1]))
     position = np.arange(table.height, dtype=np.int32)
     number = position - np.maximum.accumulate(np.where(continues, 0, position))
-    return _sorted(
-        table.with_columns(pl.col("attempt").fill_null(pl.Series(number, dtype=pl.Int32))), n_items
-    )
+    numbered = table.with_columns(pl.col("attempt").fill_null(pl.Series(number, dtype=pl.Int32)))
+    return _sorted(numbered, n_items)
 
 
-def drop_retried(
-    table: pl.DataFrame, repeated: npt.NDArray[np.bool_]
-) -> tuple[pl.DataFrame, npt.NDArray[np.bool_]]:
-    """A finished row takes the place of unfinished ones. Files have no order in time, so none is assumed."""
-    if not repeated.any():
-        return table, repeated
-    place, finished = np.cumsum(~repeated), table["finished"].to_numpy()
-    kept = finished | (np.bincount(place, finished)[place] == 0)
-    return table.filter(kept), np.diff(place[kept], prepend=0) == 0
-
-
-def drop_copies(
-    table: pl.DataFrame,
-    repeated: npt.NDArray[np.bool_],
-    text: TextStore,
-    keys: RowKeys,
-    models: pl.Series,
-    ids: pl.Series,
-) -> tuple[pl.DataFrame, list[Notice]]:
+def _compare(
+    copies: pl.DataFrame, originals: pl.DataFrame, text: TextStore, models: pl.Series, ids: pl.Series
+) -> Iterator[Notice]:
     """Identical rows in one place count once, as do unfinished ones. Any others are an error."""
-    if not repeated.any():
-        return table, []
-    later = np.flatnonzero(repeated)
-    copies, originals = table[later], table[later - 1]
-    ours, theirs = copies.drop("row"), originals.drop("row")
+    keys, ours, theirs = text.keys, copies.drop("row"), originals.drop("row")
     if columns := [*text.columns, *text.extra_columns]:
         digests = text.digests(pl.concat([copies["row"], originals["row"]]), columns)
-        ours, theirs = ours.hstack(digests[: len(later)]), theirs.hstack(digests[len(later) :])
+        ours, theirs = ours.hstack(digests[: len(copies)]), theirs.hstack(digests[len(copies) :])
     differs = pl.DataFrame([ours[name].ne_missing(theirs[name]) for name in ours.columns])
     for name in filter(text.columns.__contains__, _MAY_BE_UNSTORED):
         absent = pl.Series([None], dtype=TEXT_COLUMNS[name]).hash()[0]
@@ -118,11 +114,9 @@ def drop_copies(
             f"{quoted(models[row['model']])}, item {quoted(ids[row['item']])}, {PHASES[row['phase']]} "
             f"attempt {row['attempt']}, but they differ in {listed(names)}. "
             f"Conflicting rows in all: {len(conflicts):,}.",
-            two_files=keys.file(originals["row"][at]) != keys.file(row["row"]),
+            two_files=keys.source(originals["row"][at]).name != keys.source(row["row"]).name,
         )
-    table, copies, originals = table.filter(~repeated), copies.filter(~unequal), originals.filter(~unequal)
-    if copies.is_empty():
-        return table, []
-    first, second = keys.place(originals["row"][0]), keys.place(copies["row"][0])
-    said = f"Duplicate rows, identical to another and counted once: {copies.height:,}."
-    return table, [Notice(f"{said} First: {second} repeats {first}. Was a file copied?", warning=True)]
+    if len(same := (~unequal).arg_true()):
+        first, second = keys.place(originals["row"][same[0]]), keys.place(copies["row"][same[0]])
+        said = f"Duplicate rows, identical to another and counted once: {len(same):,}."
+        yield Notice(f"{said} First: {second} repeats {first}. Was a file copied?", warning=True)

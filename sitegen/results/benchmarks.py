@@ -11,7 +11,7 @@ from sitegen.config import CONFIG_NAME, Config, Erratum, localise
 from sitegen.errors import SitegenError, did_you_mean, listed, quoted
 from sitegen.results import labels, remarks
 from sitegen.results.columns import RawTable
-from sitegen.results.errata import file_of, numbered, outdated_errata
+from sitegen.results.errata import file_of, numbered, outdated_errata, unmatched
 from sitegen.results.private_ids import with_stored_ids
 from sitegen.results.provenance import merge_file_facts
 from sitegen.results.read import read_results
@@ -32,19 +32,14 @@ class Loaded:
 
     def with_choices(self, config: Config) -> "Loaded":
         """With the language and the measure of these settings. A benchmark that sets its measure keeps it."""
-
-        def changed(name: str, results: Results) -> Results:
+        benchmarks = {}
+        for name, results in self.benchmarks.items():
             chosen = config.of_benchmark(name)
-            settings = replace(
+            kept = replace(
                 results.config, rank_by=chosen.rank_by, stated=chosen.stated, language=config.language
             )
-            return replace(results, config=settings)
-
-        return replace(
-            self,
-            config=config,
-            benchmarks={name: changed(name, part) for name, part in self.benchmarks.items()},
-        )
+            benchmarks[name] = replace(results, config=kept)
+        return replace(self, config=config, benchmarks=benchmarks)
 
 
 def read_benchmarks(sources: Sequence[Source], config: Config, progress: Progress) -> Loaded:
@@ -60,7 +55,11 @@ def read_benchmarks(sources: Sequence[Source], config: Config, progress: Progres
     refuse_keys_in_names(names)
     stated = merge_file_facts(sources, [replace(source.facts(), bank="") for source in sources])
     config = replace(config, simulated=config.simulated or stated.simulated)
-    notices = [*_unmatched_benchmarks(config, names), *labels.near_twins(pl.Series(names), "benchmarks")]
+    titles = {name: localise(config.benchmark_facts(name).name, config.language) for name in names}
+    remarks.refuse_same_names("benchmark", titles)
+    described = {name: facts.publish_text for name, facts in config.benchmarks.items()}
+    notices = list(remarks.unmatched("benchmarks", described, names))
+    notices += labels.near_twins(pl.Series(names), "benchmarks")
     errata, benchmarks = _with_benchmarks(config.errata, parts), {}
     for gone in sorted({erratum.benchmark or "" for erratum in errata}.difference(names)):
         notices += outdated_errata(errata, (), gone)
@@ -76,11 +75,10 @@ def read_benchmarks(sources: Sequence[Source], config: Config, progress: Progres
     models = pl.Series(sorted({model for results in benchmarks.values() for model in results.models}))
     families = pl.concat(results.items["family"] for results in benchmarks.values()).unique().sort()
     across = [*labels.near_twins(models, "model names"), *labels.near_twins(families, "families")]
-    notices += [
-        notice for notice in across if all(notice not in results.notices for results in benchmarks.values())
-    ]
+    said = [(name, notice) for name in names for notice in benchmarks[name].notices]
+    notices += [notice for notice in across if all(notice != other for _, other in said)]
     notices += remarks.unmatched_settings(config, models.to_list(), families.to_list())
-    notices += remarks.said_once((name, notice) for name in names for notice in benchmarks[name].notices)
+    notices += remarks.said_once(said)
     return Loaded(replace(config, errata=()), benchmarks, tuple(notices))
 
 
@@ -107,23 +105,6 @@ def _unused_benchmark_settings(config: Config) -> Iterator[Notice]:
         yield Notice(f"{CONFIG_NAME} describes benchmarks, but the results are not split. {fix}", True)
 
 
-def _unmatched_benchmarks(config: Config, names: Sequence[str]) -> Iterator[Notice]:
-    shown_as: dict[str, str] = {}
-    for name in names:
-        shown = localise(config.benchmark_facts(name).name, config.language) or name
-        if shown_as.setdefault(shown, name) != name:
-            cause = f"{quoted(shown_as[shown])} and {quoted(name)} would both be shown as {quoted(shown)}."
-            raise SitegenError(cause, fix="Give each benchmark a name of its own.", file=CONFIG_NAME)
-    for name, facts in config.benchmarks.items():
-        if name in names:
-            continue
-        hint = f"{did_you_mean(name, names)}The benchmarks are {listed(names, 12)}."
-        if facts.publish_text is False:  # going on could publish the very text that was meant
-            cause = f"publish_text = false is set for the benchmark {quoted(name)}"
-            raise SitegenError(f"{cause}, which the results do not have.", fix=hint, file=CONFIG_NAME)
-        yield Notice(f"{CONFIG_NAME} describes {quoted(name)}, which the results do not have. {hint}", True)
-
-
 def _with_benchmarks(errata: Sequence[Erratum], parts: Mapping[str, Sequence[Source]]) -> tuple[Erratum, ...]:
     """An erratum that names no benchmark is for the one that has its item."""
     unnamed = [erratum for erratum in errata if erratum.benchmark is None]
@@ -143,9 +124,7 @@ def _with_benchmarks(errata: Sequence[Erratum], parts: Mapping[str, Sequence[Sou
             raise SitegenError(cause, fix='Add benchmark = "…" to it.', file=file_of(erratum))
         if not erratum.answers and not (homes and homes[0] in parts):
             absent = f"benchmark {quoted(homes[0])}" if homes else f"item {quoted(erratum.item_id)}"
-            fix = f"{did_you_mean(homes[0], parts) if homes else ''}Correct or remove it."
-            cause = f"errata[{number}] matches nothing: there is no {absent}."
-            raise SitegenError(cause, fix=fix, file=file_of(erratum))
+            raise unmatched(erratum, number, f"there is no {absent}", did_you_mean("".join(homes), parts))
         named.append(replace(erratum, benchmark=homes[0] if homes else ""))
     return tuple(named)
 

@@ -16,7 +16,7 @@ from typing import Any
 
 import polars as pl
 
-from sitegen.results.schema import COLUMNS, TEXT_COLUMNS
+from sitegen.results.schema import COLUMNS, PHASES, TEXT_COLUMNS
 
 LARGEST_WHOLE = 2**31 - 1
 
@@ -142,8 +142,14 @@ def level(value: Any) -> int | None:
 
 
 def known_word(value: Any) -> str | None:
-    """One of a few known words, such as a phase. Data frames write a blank as `None` or `nan`."""
+    """One of a few known words, such as a finish reason. Data frames write a blank as `None` or `nan`."""
     return None if is_missing(value) else keyword(value).removesuffix(".")
+
+
+def phase(value: Any) -> str | None:
+    if (word := known_word(value)) not in (None, *PHASES):
+        raise ValueError("main, rerun or stability")
+    return word
 
 
 def structure(cell: str) -> Any:
@@ -157,7 +163,7 @@ def structure(cell: str) -> Any:
 
 
 def pieces(cell: str) -> list[str]:
-    """A list of texts, written as JSON, or a single text."""
+    """A list of texts, written as JSON, or a single text. Stored ids depend on no other form being read."""
     try:
         written = json.loads(cell) if cell.startswith("[") else [cell]
     except (ValueError, RecursionError):
@@ -170,5 +176,5 @@ _BY_TYPE = {pl.Boolean(): verdict, pl.Int64(): whole, pl.Float64(): number}
 READERS: dict[str, Callable[[Any], Any]] = {
     **{name: _BY_TYPE.get(kind, label) for name, kind in COLUMNS.items()},
     **dict.fromkeys(TEXT_COLUMNS, text),
-    **{"score": score, "level": level, "finish_reason": known_word, "phase": known_word, "image": list},
+    **{"score": score, "level": level, "finish_reason": known_word, "phase": phase, "image": list},
 }

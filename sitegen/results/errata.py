@@ -46,7 +46,7 @@ def apply_errata(
             if erratum.answers:
                 continue
             hint = did_you_mean(erratum.item_id, items["item_id"][:20_000])
-            raise _unmatched(erratum, number, f"there is no item {quoted(erratum.item_id)}", hint)
+            raise unmatched(erratum, number, f"there is no item {quoted(erratum.item_id)}", hint)
         rows = by_item[(item_numbers[erratum.item_id],)]
         if erratum.answers:
             gave = [not set(erratum.answers).isdisjoint(hashes[row]) for row in rows["row"]]
@@ -142,7 +142,7 @@ def _attempts(rows: pl.DataFrame, erratum: Erratum, number: int, models: Sequenc
         if erratum.answers:
             return rows.clear()
         hint = did_you_mean(erratum.model or "", models)
-        raise _unmatched(erratum, number, f"there is no model {quoted(erratum.model)}", hint)
+        raise unmatched(erratum, number, f"there is no model {quoted(erratum.model)}", hint)
     rows = theirs = rows.filter(model=models.index(erratum.model))
     if erratum.phase is not None:
         rows = rows.filter(phase=PHASES.index(erratum.phase))
@@ -157,11 +157,10 @@ def _attempts(rows: pl.DataFrame, erratum: Erratum, number: int, models: Sequenc
     if covered.is_empty() and rows["finished"].all() and not (erratum.answers or may_be_copy):
         had = {"pass": "failed", "fail": "passed"}.get(erratum.action, "finished")
         why = f"{quoted(erratum.model)} has no such {had} attempt at {quoted(erratum.item_id)}"
-        raise _unmatched(erratum, number, why, "")
+        raise unmatched(erratum, number, why, "")
     return covered
 
 
-def _unmatched(erratum: Erratum, number: int, why: str, hint: str) -> SitegenError:
-    return SitegenError(
-        f"errata[{number}] matches nothing: {why}.", fix=f"{hint}Correct or remove it.", file=file_of(erratum)
-    )
+def unmatched(erratum: Erratum, number: int, why: str, hint: str) -> SitegenError:
+    cause = f"errata[{number}] matches nothing: {why}."
+    return SitegenError(cause, fix=f"{hint}Correct or remove it.", file=file_of(erratum))

@@ -25,7 +25,7 @@ _FLAGS = ("answered", "recorded", "error", "grader_error", "acted")
 def with_finished(
     table: pl.DataFrame, origins: pl.DataFrame, text: TextStore, config: Config, advance: Advance
 ) -> tuple[pl.DataFrame, list[Notice], npt.NDArray[np.uint32]]:
-    """Both tables are in the order of the keys, and `origins` has each row's `file`, `from_log` and `family`.
+    """Both tables are in the order of the keys, and `origins` has `file`, `from_log`, `family` and `private`.
 
     The reasons are rewritten to say what was decided, so that the verdicts rebuild without text or settings,
     and so that none holds private text or an error's. Last comes the size of each response, seen on the way.
@@ -44,8 +44,7 @@ def with_finished(
         .when(empty)
         .then(pl.lit(EMPTY_RESPONSE, _Outage))
     )
-    private = [name for name in rows["family"].unique() if not config.publishes_text(name)]
-    rows = rows.select("passed", stated=stated, outage=outage, private=pl.col("family").is_in(private))
+    rows = rows.select("passed", "private", stated=stated, outage=outage)
 
     cases = rows.group_by("stated", "outage", "private").agg(passes=_PASSED.any())
     passed_under = {

@@ -10,7 +10,7 @@ import polars as pl
 from sitegen.errors import SitegenError, listed, quoted
 from sitegen.results.cells import keyword
 from sitegen.results.rowkeys import RowKeys
-from sitegen.results.schema import NO_FAMILY, PHASES
+from sitegen.results.schema import NO_FAMILY
 from sitegen.support.notices import Notice
 
 # The family of an item that has none, when other items do.
@@ -27,29 +27,13 @@ def number_names(column: pl.Series) -> tuple[pl.Series, pl.Series]:
     return names.cast(pl.String), pl.Series(position).gather(column.to_physical())
 
 
-def number_phases(column: pl.Series, keys: RowKeys) -> pl.Series:
-    """Null stays null, so that the caller can tell which files state a phase."""
-    phases = column.cast(pl.Enum(PHASES), strict=False)
-    if (unknown := phases.is_null() & column.is_not_null()).any():
-        met = listed(column.filter(unknown).unique(maintain_order=True))
-        fix = f"Use {listed(PHASES)}. If it means something else, --column phase= leaves it out."
-        raise keys.error(unknown.arg_true(), f"column 'phase' holds {met}", fix)
-    return phases.to_physical()
-
-
 def describe_items(table: pl.DataFrame, ids: pl.Series, keys: RowKeys) -> pl.DataFrame:
     """A row per item, with the one family and level that its rows give it."""
     item = table["item"].to_numpy()
     family, level = (_one_per_item(table[name], item, ids, keys) for name in ("family", "level"))
-    family = family.cast(pl.String)
-    return pl.DataFrame(
-        {
-            "item": np.arange(len(ids), dtype=np.uint32),
-            "item_id": ids,
-            "family": family.fill_null(NO_FAMILY if family.null_count() == len(ids) else UNNAMED_FAMILY),
-            "level": level.cast(pl.Int64),
-        }
-    )
+    family = family.cast(pl.String).fill_null(UNNAMED_FAMILY if family.count() else NO_FAMILY)
+    items = pl.DataFrame({"item_id": ids, "family": family, "level": level.cast(pl.Int64)})
+    return items.with_row_index("item")
 
 
 def _one_per_item(

@@ -12,6 +12,7 @@ from typing import Any
 
 from sitegen.errors import listed
 from sitegen.results import cells
+from sitegen.results.messages import opening, turns_of
 from sitegen.support.notices import Notice
 
 FOLDER = "pictures"  # beside the files that `import` stores
@@ -56,15 +57,13 @@ class Pictures:
 
     def in_messages(self, messages: Any, file: Path) -> list[str]:
         """Of those that come before the model's first answer. Later ones depend on what it did."""
-        messages, names = _parsed(messages), []
-        for message in messages if isinstance(messages, list) else ():
-            if not isinstance(message, dict) or (
-                message.get("role") == "assistant" and not message.get("given")
-            ):
-                break
-            parts = message["content"] if isinstance(message.get("content"), list) else ()
-            names += self.names([p for p in parts if isinstance(p, dict) and p.get("type") in _PARTS], file)
-        return names
+        found = _parsed(messages)
+        messages = [m for m in found if isinstance(m, dict)] if isinstance(found, list) else []
+        parts = list(map(_picture_parts, messages))
+        if not any(parts):
+            return []
+        turns = turns_of([message | {"content": ""} for message in messages])  # so that each is one turn
+        return self.names(parts[: len(opening(turns))], file)
 
     def excuse(self, name: str) -> None:
         """Another column has this picture."""
@@ -148,6 +147,11 @@ def _parsed(cell: Any) -> Any:
     if isinstance(cell, str) and cell.startswith(("[", "{", "b'", 'b"')):
         return cell if (found := cells.structure(cell)) is None else found
     return cell
+
+
+def _picture_parts(message: dict[str, Any]) -> list[Any]:
+    parts = message["content"] if isinstance(message.get("content"), list) else ()
+    return [part for part in parts if isinstance(part, dict) and part.get("type") in _PARTS]
 
 
 def _pictures_in(cell: Any) -> Iterator[str | bytes]:

@@ -8,9 +8,9 @@ from functools import partial
 
 import polars as pl
 
-from sitegen.config import Config, Erratum, Localised
+from sitegen.config import Config, Erratum
 from sitegen.results.source import Source
-from sitegen.results.table import Results
+from sitegen.results.table import Results, is_private
 from sitegen.results.text import TextStore
 
 HASHED = re.compile(r"q-[0-9a-f]{16}")
@@ -41,12 +41,11 @@ def question_ids(
 
     Any other id has to tell by itself: it is its prompt, is words from it, or reads as a sentence.
     """
-    private = [name for name in items["family"].unique() if not config.publishes_text(name)]
     bare = pl.col("item_id")
     for mark in "/:":  # without what an importer put before it, and after
         bare = bare.str.strip_prefix(pl.col("family") + mark)
     bare = bare.str.replace(r" #[0-9a-f]{8}(-\w+)?$", "")
-    named = items.filter(pl.col("family").is_in(private)).select("item", "item_id", words=_spaced(bare))
+    named = items.filter(is_private(items, config)).select("item", "item_id", words=_spaced(bare))
     found = set(named.filter(pl.col("words").str.contains(_SENTENCE))["item_id"])
     found.update(set(named["item_id"]).intersection(stated) if stated else ())
     if len(found) < named.height and "prompt" in text.columns:
@@ -75,17 +74,12 @@ def with_hashed_ids(results: Results, ids: Collection[str]) -> Results:
         return results
     hashes = {item_id: hashed(item_id) for item_id in ids}
     items = results.items.with_columns(pl.col("item_id").replace(hashes)).sort("item_id")
-    number = items["item"].arg_sort()
-    verdicts = results.verdicts.with_columns(item=number.gather(results.verdicts["item"]))
-    errata = tuple(
-        replace(applied, erratum=_without_ids(applied.erratum, hashes)) for applied in results.errata
-    )
+    verdicts = results.verdicts.with_columns(item=items["item"].arg_sort().gather(results.verdicts["item"]))
     return replace(
-        results,
-        config=replace(results.config, errata=tuple(applied.erratum for applied in errata)),
+        results.rewording_errata(partial(without_ids, hashes=hashes), hashes),
         items=items.drop("item").with_row_index("item"),
+        questions=results.questions[items["item"]],
         verdicts=verdicts.sort("model", "item", maintain_order=True),
-        errata=errata,
     )
 
 
@@ -100,13 +94,6 @@ def without_ids(reason: str, hashes: dict[str, str]) -> str:
     for item_id in sorted(filter(reason.__contains__, hashes), key=lambda quoted: (-len(quoted), quoted)):
         reason = reason.replace(item_id, hashes[item_id]) if len(item_id) >= _SHORTEST_QUOTED else reason
     return reason
-
-
-def _without_ids(erratum: Erratum, hashes: dict[str, str]) -> Erratum:
-    hide = partial(without_ids, hashes=hashes)
-    said = erratum.reason
-    reason: Localised = hide(said) if isinstance(said, str) else {key: hide(said[key]) for key in said}
-    return replace(erratum, item_id=hashes.get(erratum.item_id, erratum.item_id), reason=reason)
 
 
 def _spaced(text: pl.Expr) -> pl.Expr:

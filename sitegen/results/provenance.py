@@ -47,7 +47,7 @@ def merge_file_facts(sources: Sequence[Source], facts: Sequence[FileFacts]) -> F
         first, second, *_ = by_bank.values()
         raise SitegenError(
             f"{first} and {second} answer different banks, so the same id means different questions.",
-            fix="Keep each bank's results in a folder of its file.",
+            fix="Keep each bank's results in a folder of its own.",
         )
     rules = [file.lenient_rule for file in facts if file.lenient_rule]
     return FileFacts(

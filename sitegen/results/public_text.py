@@ -2,7 +2,8 @@
 is redacted. A new kind of text is published by adding it to `columns`, and is then measured with the rest.
 """
 
-from collections.abc import Generator, Sequence
+import re
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +12,19 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from sitegen.errors import did_you_mean, listed
 from sitegen.results.error_text import ENDED_IN_ERROR, ENDED_IN_GRADER
-from sitegen.results.private_columns import FIGURE, figure_columns
 from sitegen.results.redaction import redacted, without_errors
+from sitegen.results.secrets import SECRET_NAME
 from sitegen.results.table import Results
 from sitegen.results.text import Keys
 from sitegen.support.kept import Kept
+from sitegen.support.notices import Notice
 
 Sizes = npt.NDArray[np.uint32]
+
+_FIGURE = r"(?i)^(?:-?\d{1,9}(?:[.,]\d+)?(?:e[+-]?\d+)?|true|false)$"
+_SAMPLE = 200  # rows
 
 
 class PublicText:
@@ -30,7 +36,7 @@ class PublicText:
         self.columns = self._store.columns if self.items.any() else ()
         stored = self._store.extra_columns if self.items.any() else ()
         self.listed_columns = tuple(dict.fromkeys(n for n in results.config.publish_columns if n in stored))
-        self._figures = set(figure_columns(results) if stored else ()) - set(self.listed_columns)
+        self._figures = set(_figure_columns(results) if stored else ()) - set(self.listed_columns)
         self.extra_columns = tuple(sorted({*self.listed_columns, *self._figures}))
         self._errors = _ended_in_errors(results.verdicts)
         rows = results.verdicts["row"].to_numpy()
@@ -68,7 +74,7 @@ class PublicText:
         rows, names = np.flatnonzero(self._is_public), (*self.columns, *self.listed_columns)
         sizes = {name: np.zeros(len(self._is_public), dtype=np.uint32) for name in names}
         if "response" in sizes:  # the bulk of the text, which was measured as it was loaded
-            sizes["response"][rows] = self._store.least_response_bytes(rows)
+            sizes["response"][rows] = self._store.response_bytes[rows]
         if unmeasured := [name for name in names if name != "response"]:
             for batch in self._store.batches(rows, unmeasured):
                 for name in unmeasured:
@@ -80,7 +86,7 @@ class PublicText:
             if len(rows) and len(at := text["row"].is_in(rows.implode()).arg_true()):
                 text = without_errors(text, at, parts)
         figures = (pl.col(name) for name in self._figures if text.schema.get(name) == pl.String)
-        return redacted(text.with_columns(pl.when(cell.str.contains(FIGURE)).then(cell) for cell in figures))
+        return redacted(text.with_columns(pl.when(cell.str.contains(_FIGURE)).then(cell) for cell in figures))
 
     def _public(self, rows: Keys) -> npt.NDArray[np.uint32]:
         keys = np.asarray(rows, dtype=np.uint32)
@@ -103,3 +109,27 @@ def _ended_in_errors(verdicts: pl.DataFrame) -> dict[tuple[str, ...], pl.Series]
     errors = unfinished.filter(reason.str.contains(ENDED_IN_ERROR))
     of_requests = errors.filter(~reason.str.contains(ENDED_IN_GRADER))
     return {("reason",): errors["row"], ("response", "answer"): of_requests["row"]}
+
+
+def column_notices(results: Results) -> Iterator[Notice]:
+    stored, wanted = results.text.extra_columns, results.config.publish_columns
+    published = {*wanted, *_figure_columns(results)}
+    if withheld := [name for name in stored if name not in published]:
+        yield Notice(f"Not published, unless publish_columns lists them: {listed(withheld, 8)}.")
+    absent = [name for name in wanted if name not in stored and not results.has(name)]
+    if absent and not results.config.benchmark:  # another benchmark may have them
+        said = f"publish_columns lists {listed(absent)}, which the results do not have."
+        yield Notice(f"{said} {did_you_mean(absent[0], stored)}".strip(), warning=True)
+
+
+def _figure_columns(results: Results) -> list[str]:
+    """Any text in an unknown column may be a secret, so only numbers and switches are published unlisted."""
+    names = [n for n in results.text.extra_columns if not SECRET_NAME.search(re.sub(r"\W", "_", n).lower())]
+    # A CSV file has them as text, so its first rows have to tell.
+    sample = results.text.read(results.verdicts["row"][:_SAMPLE], names).drop("row") if names else ()
+    return [column.name for column in sample if column.dtype != pl.String or _holds_figures(column)]
+
+
+def _holds_figures(column: pl.Series) -> bool:
+    filled = column.filter(column != "")
+    return len(filled) > 0 and filled.str.contains(_FIGURE).all()

@@ -8,7 +8,6 @@ import polars as pl
 
 from sitegen.results import prompt_form
 from sitegen.results.pictures import MISSING
-from sitegen.results.table import Asked
 from sitegen.results.text import TextStore, UsualText, detached
 from sitegen.support.progress import Advance
 
@@ -19,8 +18,8 @@ _MOST_PASSES = 1000  # that are read for each family with such keys
 
 def read_questions(
     verdicts: pl.DataFrame, items: pl.DataFrame, text: TextStore, advance: Advance
-) -> tuple[Asked, dict[str, UsualText]]:
-    """The facts have a row per item, and a last one for an item without rows:
+) -> tuple[pl.DataFrame, dict[str, UsualText]]:
+    """The facts have a row per item:
     prompt            a hash of its prompt, pictures and key; null where it has no prompt, or several
     prompt_bytes      the size of its longest
     key_bytes         the size of its longest expected answer
@@ -32,6 +31,7 @@ def read_questions(
     question_differs  the models may have been asked, or held to, different things
     """
     rows = verdicts["row"].to_numpy()
+    # Rows that were dropped belong to one more item, which has no text.
     item_of = np.full(text.height, items.height, dtype=np.uint32)
     item_of[rows] = verdicts["item"].to_numpy()
     prompts, keys = _TextsByItem(items.height + 1), _TextsByItem(items.height + 1)
@@ -47,7 +47,7 @@ def read_questions(
         usual["expected"] = key._replace(by_item=_without_placeholders(key.by_item, verdicts, items, text))
 
     varies = prompts.differs.copy()
-    reordered = _clear_same_questions(verdicts, text.knowing(usual), prompts, keys)
+    reordered = _clear_same_questions(verdicts, TextStore(text.keys, usual), prompts, keys)
     pictures, lost = _read_pictures(rows, item_of, items.height + 1, text)
     has_pictures = pictures.sizes > 0
     if shown := pictures.usual(np.where(has_pictures[item_of], item_of, np.uint32(items.height))):
@@ -71,7 +71,7 @@ def read_questions(
             "question_differs": reworded | key_differs,
         }
     ).with_columns(pl.when(pl.col("prompt_bytes") > 0, ~pl.col("prompt_varies")).then("prompt"))
-    return Asked(facts, item_of), usual
+    return facts.head(items.height), usual
 
 
 def _read_pictures(

@@ -1,4 +1,4 @@
-"""Keeping keys, stack traces and errors out of a site, whichever source they came from.
+"""Keeping keys, stack traces, errors and quotes of private prompts out of a site.
 
 A question or an answer may rightly be about a stack trace or show a made-up key, so it loses only what is
 unmistakable. What a grader or a harness wrote loses whatever looks like one.
@@ -6,7 +6,7 @@ unmistakable. What a grader or a harness wrote loses whatever looks like one.
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
@@ -20,15 +20,21 @@ from sitegen.results.error_text import is_provider_error, starts_like_error
 from sitegen.results.messages import Call, Turn, as_json, opening, turns_of
 from sitegen.results.secrets import CREDENTIALS, KEY, LIKE_A_KEY
 from sitegen.results.table import Results
+from sitegen.results.text import Keys
+from sitegen.support.notices import Notice
 
 REMOVED = "[removed]"
 ERROR_REMOVED = "[error message removed]"
+HIDDEN = "[…]"
 
 _OF_THE_ITEM = ("prompt", "expected", "trap_answer", "highlight")
 _OF_THE_MODEL = ("response", "answer", "reasoning")
 _WHOLE_COLUMN = re.compile(rf"(?i)(.*[_. ])?({error_text.ERROR_DETAILS}|{CREDENTIALS})(_?(message|msg))?")
 _ANY_KEY = f"{KEY}|{LIKE_A_KEY}"
 _BOUNDARY = r"(?-u:\b)"
+_WORD = r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+"
+_PASSAGE = 5  # words in a row; fewer may be the same by chance
+_SHORTEST_PROMPT = 2  # words, of one that is quoted whole
 
 
 def redacted(text: pl.DataFrame) -> pl.DataFrame:
@@ -45,10 +51,8 @@ def redacted(text: pl.DataFrame) -> pl.DataFrame:
 def without_errors(text: pl.DataFrame, at: pl.Series, columns: Sequence[str]) -> pl.DataFrame:
     """Any part of an error can be a key, an account or an address, so all of its text goes."""
     is_error = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(at.implode())
-    if "response" in columns and "highlight" in text.columns:
-        text = text.with_columns(pl.when(~is_error).then("highlight"))
-    if "response" in columns and "messages" in text.columns:  # any turn may have the error
-        text = text.with_columns(pl.when(~is_error).then("messages"))
+    if "response" in columns:  # a mark quotes it, and any turn may have the error
+        text = text.with_columns(pl.when(~is_error).then(pl.col("^(highlight|messages)$")))
     return text.with_columns(
         pl.when(is_error, pl.col(name) != "").then(pl.lit(ERROR_REMOVED)).otherwise(name).alias(name)
         for name in columns
@@ -149,11 +153,8 @@ def public_setting(name: str, value: str) -> str:
 
 def refuse_keys_in_names(names: list[str]) -> None:
     if pl.Series(names).str.contains(KEY).any():
-        raise SitegenError(
-            "the name of a model, a family or a benchmark holds what looks like an API key, and names are "
-            "published.",
-            fix="Rename it in the results. --model does so for one model's files.",
-        )
+        cause = "the published name of a model, a family or a benchmark holds what looks like an API key."
+        raise SitegenError(cause, fix="Rename it in the results. --model does so for one model's files.")
 
 
 def _cleaned(column: pl.Series) -> pl.Series:
@@ -173,3 +174,40 @@ def _cleaned(column: pl.Series) -> pl.Series:
         elif column.str.contains(pattern).any():  # which spares the copy
             column = column.str.replace_all(pattern, REMOVED)
     return column
+
+
+def with_private_reasons(results: Results, private: Keys) -> Results:
+    """Errata's reasons are published. The `private` rows include those of the items that were dropped."""
+    if not (len(private) and results.errata and results.has("prompt")):
+        return results
+    said = [applied.erratum.reason for applied in results.errata]
+    reasons = {text for reason in said for text in ([reason] if isinstance(reason, str) else reason.values())}
+    passages = {passage for reason in reasons for passage, _ in _passages(reason)}
+    long = [passage for passage in passages if len(passage.split()) == _PASSAGE]
+    quoted: set[str] = set()
+    for batch in results.text.as_stored().batches(private, ["prompt"]):
+        words = batch["prompt"].unique().drop_nulls().str.to_lowercase().str.extract_all(_WORD)
+        prompts = " " + words.list.join(" ") + " "
+        quoted.update(prompts.filter(prompts.is_in(list(passages))))
+        if long:
+            found = pl.first().str.extract_many(long, overlapping=True)
+            quoted.update(prompts.to_frame().select(found).to_series().explode().drop_nulls())
+    if not quoted:
+        return results
+
+    def hide(reason: str) -> str:
+        hidden = {at for passage, span in _passages(reason) if passage in quoted for at in span}
+        kept = (at for at in range(len(reason)) if not {at - 1, at} <= hidden)
+        return "".join(HIDDEN if at in hidden else reason[at] for at in kept)
+
+    notice = Notice(f"The reasons of errata quote private prompts, and the site has {HIDDEN} there.")
+    return replace(results.rewording_errata(hide, {}), notices=(*results.notices, notice))
+
+
+def _passages(reason: str) -> Iterator[tuple[str, range]]:
+    """Each short run of words, in lower case and between spaces, with the characters that it covers."""
+    words = list(re.finditer(_WORD, reason))
+    for length in range(_SHORTEST_PROMPT, _PASSAGE + 1):
+        for start in range(len(words) - length + 1):
+            run = words[start : start + length]
+            yield f" {' '.join(word[0].lower() for word in run)} ", range(run[0].start(), run[-1].end())

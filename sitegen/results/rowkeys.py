@@ -1,42 +1,34 @@
 """Row keys number the rows of all sources in turn, so a key leads back to a file and a row in it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from sitegen.errors import SitegenError, places
+from sitegen.results.schema import COLUMNS
 from sitegen.results.source import Source
 
 
 class RowKeys:
-    def __init__(self, sources: Sequence[Source], heights: Sequence[int]) -> None:
-        self.sources = tuple(sources)
-        self.starts = tuple(accumulate(heights, initial=0))
+    """From the files' footers alone."""
 
-    def _source_number(self, key: int) -> int:
-        return bisect_right(self.starts, key) - 1
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources, self.starts, self.schemas = sources, [0], list[pl.Schema]()
+        for source in sources:
+            with source.reading():
+                schema = (scan := source.scan()).collect_schema()
+                self.starts.append(self.starts[-1] + scan.select(pl.len()).collect().item())
+            if schema.get("image") != COLUMNS["image"]:  # no list of names, but a container's or the like
+                schema.pop("image", None)
+            self.schemas.append(schema)
 
     def source(self, key: int) -> Source:
-        return self.sources[self._source_number(key)]
-
-    def file(self, key: int) -> str:
-        return self.source(key).name
+        return self.sources[bisect_right(self.starts, key) - 1]
 
     def place(self, key: int) -> str:
-        return f"{self.file(key)} (row {key - self.starts[self._source_number(key)] + 1})"
-
-    def error(self, keys: Iterable[int], cause: str, fix: str) -> SitegenError:
-        """An error for the file of the first key, with the first of its bad rows."""
-        ordered = sorted(map(int, keys))
-        number = self._source_number(ordered[0])
-        rows = [key - self.starts[number] + 1 for key in ordered if key < self.starts[number + 1]]
-        return SitegenError(
-            f"{cause} in {places('row', rows, len(rows))}.", fix=fix, file=self.file(ordered[0])
-        )
+        return f"{self.source(key).name} (row {key - self.starts[bisect_right(self.starts, key) - 1] + 1})"
 
 
 def positions_by_key(rows: pl.Series) -> npt.NDArray[np.uint32]:

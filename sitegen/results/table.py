@@ -1,10 +1,8 @@
 """The checked results: what `load` returns and every later stage takes."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-import numpy.typing as npt
 import polars as pl
 
 from sitegen.config import Config, Erratum
@@ -27,14 +25,6 @@ class InputFile:
     name: str
     sha256: str
     size: int
-
-
-@dataclass(frozen=True, eq=False)
-class Asked:
-    """What each row was asked. It goes by row keys, which stay when items are dropped or numbered afresh."""
-
-    facts: pl.DataFrame  # as `read_questions` describes
-    position: npt.NDArray[np.uint32]  # in `facts`, by row
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +52,7 @@ class Results:
     items: pl.DataFrame
     verdicts: pl.DataFrame
     text: TextStore
-    asked: Asked
+    questions: pl.DataFrame  # a row per item, as `read_questions` describes
     has_lenient: bool = False
     strict_only: tuple[str, ...] = ()  # models with no lenient verdict of their own
     inputs: tuple[InputFile, ...] = ()
@@ -76,13 +66,6 @@ class Results:
     notices: tuple[Notice, ...] = ()
     stated_questions: frozenset[str] = field(default=frozenset(), repr=False)  # ids, by their sources' word
 
-    @cached_property
-    def questions(self) -> pl.DataFrame:
-        """A row per item, as `read_questions` describes."""
-        position = np.full(self.items.height, self.asked.facts.height - 1)
-        position[self.verdicts["item"].to_numpy()] = self.asked.position[self.verdicts["row"].to_numpy()]
-        return self.asked.facts[position]
-
     @property
     def normal_stops(self) -> list[str]:
         return sorted(normal_stops(self.config.finished_reasons))
@@ -90,8 +73,24 @@ class Results:
     @property
     def public_items(self) -> pl.Series:
         """Whether each item's text may be published."""
-        families = self.items["family"]
-        return families.is_in([name for name in families.unique() if self.config.publishes_text(name)])
+        return ~is_private(self.items, self.config)
 
     def has(self, *columns: str) -> bool:
         return all(column in self.verdicts.columns or column in self.text.columns for column in columns)
+
+    def rewording_errata(self, reword: Callable[[str], str], ids: Mapping[str, str]) -> "Results":
+        """With other reasons, in each language, and with the items in `ids` renamed."""
+
+        def reworded(erratum: Erratum) -> Erratum:
+            said = erratum.reason
+            reason = reword(said) if isinstance(said, str) else {key: reword(said[key]) for key in said}
+            return replace(erratum, item_id=ids.get(erratum.item_id, erratum.item_id), reason=reason)
+
+        errata = tuple(replace(applied, erratum=reworded(applied.erratum)) for applied in self.errata)
+        config = replace(self.config, errata=tuple(applied.erratum for applied in errata))
+        return replace(self, config=config, errata=errata)
+
+
+def is_private(items: pl.DataFrame, config: Config) -> pl.Series:
+    families = items["family"]
+    return families.is_in([name for name in families.unique() if not config.publishes_text(name)])

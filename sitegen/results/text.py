@@ -50,22 +50,14 @@ class TextStore:
     def __init__(
         self,
         keys: RowKeys,
-        schemas: Sequence[pl.Schema],
         usual: Mapping[str, UsualText] | None = None,
-        response_bytes: npt.NDArray[np.uint32] | None = None,
+        response_bytes: np.ndarray | None = None,
     ) -> None:
-        self._keys, self._usual = keys, usual or {}
-        # An `image` that is no list of names is something else, such as a container's.
-        self._schemas = schemas = [
-            pl.Schema(
-                {name: kind for name, kind in schema.items() if name != "image" or kind == COLUMNS[name]}
-            )
-            for schema in schemas
-        ]
+        self.keys, self._usual = keys, usual or {}
         self.height = keys.starts[-1]  # the row keys, dropped rows' too
-        self._response_bytes = np.zeros(self.height, np.uint32) if response_bytes is None else response_bytes
+        self.response_bytes = np.zeros(self.height, np.uint32) if response_bytes is None else response_bytes
         stored: dict[str, set[pl.DataType]] = {}
-        for schema in schemas:
+        for schema in keys.schemas:
             for name, kind in schema.items():
                 if kind != pl.Null:
                     stored.setdefault(name, set()).add(kind)
@@ -76,26 +68,17 @@ class TextStore:
         self._types = TEXT_COLUMNS | {name: _common_type(stored[name]) for name in self.extra_columns}
         self._nulls = {name: pl.Series([None], dtype=kind) for name, kind in self._types.items()}
 
-    def knowing(
-        self, usual: Mapping[str, UsualText], response_bytes: npt.NDArray[np.uint32] | None = None
-    ) -> "TextStore":
-        return TextStore(self._keys, self._schemas, usual, response_bytes)
-
     def as_stored(self) -> "TextStore":
         """Without the usual texts, which fill blanks and leave out the placeholder of a key."""
-        return TextStore(self._keys, self._schemas)
+        return TextStore(self.keys)
 
     def source_of(self, row: int) -> Source:
-        return self._keys.source(row)
+        return self.keys.source(row)
 
     @property
     def pictures(self) -> Mapping[str, Path]:
         """Where each lies, by its name. The sources were gathered together, so any has them all."""
-        return self._keys.sources[0].pictures
-
-    def least_response_bytes(self, rows: Keys) -> npt.NDArray[np.int64]:
-        sizes: npt.NDArray[np.uint32] = self._response_bytes[np.asarray(rows, dtype=np.uint32)]
-        return sizes.astype(np.int64)
+        return self.keys.sources[0].pictures
 
     def read(self, rows: Keys, columns: Sequence[str]) -> pl.DataFrame:
         """A frame with `row` and the columns, in the order of `rows`. A column that a file lacks is null."""
@@ -122,7 +105,7 @@ class TextStore:
         """Each a file's number, and positions in that file."""
         wanted = np.zeros(self.height, dtype=np.bool_)
         wanted[np.asarray(rows, dtype=np.uint32)] = True
-        for number, (start, end) in enumerate(pairwise(self._keys.starts)):
+        for number, (start, end) in enumerate(pairwise(self.keys.starts)):
             if not len(local := np.flatnonzero(wanted[start:end]).astype(np.uint32)):
                 continue
             most = self._span_rows(number)
@@ -132,13 +115,13 @@ class TextStore:
                 yield number, span
 
     def _span_rows(self, number: int) -> int:
-        data, (start, end) = self._keys.sources[number].data, self._keys.starts[number : number + 2]
-        with self._keys.sources[number].reading():
+        data, (start, end) = self.keys.sources[number].data, self.keys.starts[number : number + 2]
+        with self.keys.sources[number].reading():
             stored = data.stat().st_size if isinstance(data, Path) else 1
         return max(1, min(_SPAN_ROWS, _SPAN_BYTES * (end - start) // stored))
 
     def _read_span(self, number: int, span: npt.NDArray[np.uint32], columns: Sequence[str]) -> pl.DataFrame:
-        found = {"row": pl.Series(rows := span + np.uint32(self._keys.starts[number]))}
+        found = {"row": pl.Series(rows := span + np.uint32(self.keys.starts[number]))}
         in_part: dict[str, tuple[pl.Series, pl.Series]] = {}  # the texts, and which rows they cover
         for name in self._usual.keys() & columns:
             texts, position = self._usual[name]
@@ -147,7 +130,7 @@ class TextStore:
                 found[name] = texts[at]
             else:
                 in_part[name] = texts[at], pl.Series(covered)
-        schema = self._schemas[number]
+        schema = self.keys.schemas[number]
         if stored := [name for name in columns if name not in found and schema.get(name, pl.Null) != pl.Null]:
             found |= self._read_stored(number, span, stored).to_dict()
         for name, (texts, known) in in_part.items():
@@ -157,7 +140,7 @@ class TextStore:
         return pl.DataFrame({name: found[name] for name in ("row", *columns)})
 
     def _read_stored(self, number: int, span: npt.NDArray[np.uint32], columns: list[str]) -> pl.DataFrame:
-        source, schema = self._keys.sources[number], self._schemas[number]
+        source, schema = self.keys.sources[number], self.keys.schemas[number]
         first, length = int(span[0]), int(span[-1] - span[0]) + 1
         with source.reading():
             # A span is small enough that streaming it only adds work.

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from sitegen.results.prompt_form import MEDIA
+from sitegen.results.prompt_form import MEDIA, without_media_hashes
 from sitegen.results.schema import UNKNOWN_ERROR
 
 # For a column called `messages` that is not the format's. Earlier releases carried any such column unread.
@@ -43,6 +43,11 @@ def comparable_cells(written: Mapping[str, pl.Expr], *, from_log: bool) -> dict[
     if "answer" in cells and "expected" not in cells:  # they never took a Parquet file's `answer` for the key
         cells["expected"] = cells.pop("answer")
     return cells
+
+
+def stored_forms(question: str) -> tuple[str, str]:
+    """A question as it is stored now, and as it was before its pictures had hashes."""
+    return question, without_media_hashes(question)
 
 
 def upgraded_card(stored: dict[str, Any]) -> dict[str, Any]:

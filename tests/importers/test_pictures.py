@@ -96,6 +96,16 @@ def test_a_picture_in_messages_is_stored_beside_them(folder, tmp_path):
     assert "blue.jpg" not in cells
 
 
+def test_a_picture_after_a_greeting_is_the_items_and_one_after_the_answer_is_not(folder, tmp_path):
+    def sending(url):
+        return {"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]}
+
+    hello, answer = ({"role": "assistant", "content": said} for said in ("How can I help?", "Green"))
+    messages = [hello, sending(ADDRESS), answer, sending("more/blue.jpg"), answer]
+    path = write(folder / "t.jsonl", [{"model": "a", "item_id": "1", "passed": False, "messages": messages}])
+    assert shown(read(path)) == [[RED]]
+
+
 def test_each_unusable_picture_has_one_warning_and_leaks_nothing(folder, tmp_path):
     secret = write(tmp_path / "secret.png", picture("green"))
     (folder / "link.png").symlink_to(secret)

@@ -137,7 +137,8 @@ def test_a_family_that_is_spelled_in_two_ways_is_not_told_to_prefix_ids():
 
 
 def test_an_unknown_phase_is_refused():
-    assert "holds 'retry' in rows 1, 2" in refusal(TABLE.with_columns(phase=pl.lit("Retry")))
+    said = refusal(TABLE.with_columns(phase=pl.lit("Retry")))
+    assert all(part in said for part in ("'phase' holds 'Retry'", "rows 1, 2", "main, rerun or stability"))
 
 
 def test_names_that_differ_in_case_are_reported():
