@@ -4,14 +4,14 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from sitegen.importers.values import text
+from sitegen.importers.values import Record, text
 from sitegen.results.messages import Turn, as_json, last_words, media_mark, opening, question, turns_of
 from sitegen.results.prompt_form import OWN_TURN, unshown_media
 
-Messages = list[dict[str, Any]]
+Messages = list[Record]
 
 
-def texts(attempt: dict[str, Any]) -> dict[str, str | None]:
+def texts(attempt: Record) -> dict[str, str | None]:
     """The prompt and the response that it does not state come from its messages, which stay if they add."""
     turns = turns_of(attempt.get("messages"))
     prompt = attempt.get("prompt") or _asked(turns)
@@ -29,7 +29,7 @@ def task(turns: Sequence[Turn]) -> str | None:
     return "\n\n".join(turn.content for turn in opening(turns) if turn.role == "user") or None
 
 
-def given(prompt: Any) -> dict[str, Any]:
+def given(prompt: Any) -> Record:
     """An attempt's cells for a prompt that is text, a list of messages, or such a list written as JSON."""
     messages = prompt
     if isinstance(prompt, str) and prompt.startswith("[") and '"role"' in prompt and turns_of(prompt):
@@ -44,8 +44,10 @@ def prompt_text(prompt: Any) -> str | None:
     return cells["prompt"] if "prompt" in cells else _asked(turns_of(cells["messages"]))
 
 
-def tool_call(name: Any, arguments: Any, call_id: Any) -> dict[str, Any]:
-    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": text(arguments or {})}}
+def with_reply(asked: Record, reply: Record) -> Record:
+    """The cells of a prompt, with the model's turn after it."""
+    before = asked.get("messages") or [{"role": "user", "content": asked.get("prompt")}]
+    return asked | {"messages": [*before, reply | {"role": "assistant"}]}
 
 
 def kept(turns: Sequence[Turn], prompt: Any, response: Any) -> str | None:

@@ -60,3 +60,17 @@ def test_the_response_is_the_models_last_text_and_never_a_tools_or_an_example(yi
 
 def test_an_attempt_without_a_model_names_the_file(yielding):
     assert "log.db" in refusal(yielding({"item_id": 1, "passed": True}))
+
+
+def test_runs_named_by_their_paths_stay_apart_and_other_versions_are_a_warning(use, tmp_path):
+    def read_quiz(path):
+        dataset, version = path.read_text().split()
+        yield {"run": {"model": "out", "named_by_path": True, "dataset": dataset, "dataset_version": version}}
+        yield {"item_id": dataset, "passed": version == "1"}
+
+    use(NAME="Quiz", recognise=lambda path: True, read=read_quiz)
+    for folder, content in ("a", "sums 1"), ("b", "sums 2"), ("c", "words 1"):
+        write(tmp_path / folder / "out.txt", content)
+    found = read(tmp_path)
+    assert found.rates() == {"out (a)": 1, "out (b)": 0, "out": 1}
+    assert [warning.partition(":")[0] for warning in found.warnings if "versions" in warning] == ["sums"]

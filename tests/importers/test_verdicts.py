@@ -224,7 +224,7 @@ def test_a_data_set_of_evalscope_that_left_only_a_report_is_named(tmp_path, monk
     (tmp_path / "run/predictions/beta/sums_main.jsonl").unlink()
     monkeypatch.chdir(tmp_path)
     (warning,) = read("run").warnings
-    assert "beta" in warning and "only a summary" in warning
+    assert "beta" in warning and "reviews" in warning
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,18 @@
 """The one way in for all readers: from what they yield to runs whose models and tasks are named."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from sitegen.errors import SitegenError
 from sitegen.importers.files.file import File
 from sitegen.importers.harnesses import Reader
 from sitegen.importers.harnesses.naming import name_runs
-from sitegen.importers.harnesses.reading import GIVEN_FILES, Record, opened
+from sitegen.importers.harnesses.reading import GIVEN_FILES, opened
 from sitegen.importers.harnesses.run import Run, tell
 from sitegen.importers.harnesses.trials import number_trials
 from sitegen.importers.harnesses.user_readers import PROTOCOL, UserReader
 from sitegen.importers.job import Job
+from sitegen.importers.values import Record, text
 
 
 def read_runs(reader: Reader, files: Sequence[File], job: Job) -> list[Run]:
@@ -35,6 +37,12 @@ def read_runs(reader: Reader, files: Sequence[File], job: Job) -> list[Run]:
     if job.settings.columns and hasattr(reader, "COLUMNS"):  # it keeps the ids that it has as a plain table
         for run in runs:
             run.task = ""
+    versions = defaultdict(set)
+    for run in runs:
+        if version := text(run.stated.get("dataset_version")):
+            versions[text(run.stated.get("dataset")) or reader.NAME].add(version)
+    for dataset in sorted(dataset for dataset, used in versions.items() if len(used) > 1):
+        job.warn(dataset, "the runs used different versions of it, and are compared all the same.")
     name_runs(runs, job)
     runs.sort(key=lambda run: (str(run.stated.get("model")), run.task) if run.task else ())
     return number_trials(runs, job)

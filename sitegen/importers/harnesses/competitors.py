@@ -57,9 +57,10 @@ def settle_competitors(runs: Sequence[Run], job: Job) -> list[Run]:
     for run in runs:
         run.revise(model=pl.col("model").replace(run.names))
         if best := replaced_by.get(run):
-            left = run.table().select(pl.len()).collect().item()
+            left = run.table.select(pl.len()).collect().item()
             why = f"for the newest run among the fullest with these settings, {best.file}."
-            if other := not _same_questions(run, best):
+            ours, theirs = ({asked for asked, _ in side.questions.values()} for side in (run, best))
+            if other := bool(ours and theirs and ours.isdisjoint(theirs)):
                 why += " That one asks other questions under these ids. To keep both, name their tasks apart."
             if not left:
                 job.forget(run.file)
@@ -70,14 +71,9 @@ def settle_competitors(runs: Sequence[Run], job: Job) -> list[Run]:
     return kept
 
 
-def _same_questions(run: Run, other: Run) -> bool:
-    ours, theirs = ({asked for asked, _ in side.questions.values()} for side in (run, other))
-    return not (ours and theirs and ours.isdisjoint(theirs))
-
-
 def _entries(run: Run) -> Iterator[_Entry]:
     graded = pl.col("passed").is_not_null() | pl.col("score").is_not_null()
-    rows = run.table().select("model", "item_id", graded=graded).collect()
+    rows = run.table.select("model", "item_id", graded=graded).collect()
     for (handle,), part in rows.partition_by("model", as_dict=True).items():
         model, settings = run.competitors[handle]
         run.competitors[handle] = model, (settings := plain_settings(settings))
@@ -173,5 +169,5 @@ def _drop_repeated(entries: Sequence[_Entry]) -> Iterator[tuple[Run, Run]]:
         if entry.run.trials and len(entry.items) >= _WHOLE * len(ranked[0].items):
             continue
         if lost := [item for item in entry.items if owners[item] is not entry]:
-            entry.run.leave_out((pl.col("model") == entry.handle) & pl.col("item_id").is_in(lost))
+            entry.run.table = entry.run.table.remove(pl.col("item_id").is_in(lost), model=entry.handle)
             yield entry.run, owners[min(lost)].run

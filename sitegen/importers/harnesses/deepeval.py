@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from sitegen.importers.conversation import Messages, tool_call
+from sitegen.importers.conversation import Messages
 from sitegen.importers.files.file import File, name_text
 from sitegen.importers.files.json_stream import JsonStream, open_json
-from sitegen.importers.harnesses.reading import Record, names_by_path, note, opened, outline, warning
-from sitegen.importers.values import field, text
+from sitegen.importers.harnesses.reading import note, opened, outline, warning
+from sitegen.importers.values import Record, field, text, total
 from sitegen.results.messages import media_mark
 
 NAME = "DeepEval"
@@ -40,10 +40,9 @@ def read(*paths: Path) -> Iterator[Record]:
     for file in [file for file, run in runs.items() if _is_latest(file) and run["content"] in saved]:
         yield note(file, "skipped, as another file has the same run.")
         del runs[file]
-    unnamed = [(_name(file), "", file) for file, run in runs.items() if not run["model"]]
-    by_path, graders = iter((yield from names_by_path(unnamed))), defaultdict(set)
+    graders = defaultdict(set)
     for file, run in runs.items():
-        yield {"run": run if run["model"] else run | {"model": next(by_path), "time": None}}
+        yield {"run": run if run["model"] else run | _unnamed(file)}
         for attempt in map(_attempt, _cases(file, {})):
             graders[attempt["item_id"]].add(frozenset(attempt["metrics"]))
             yield attempt
@@ -59,9 +58,10 @@ def _is_latest(file: File) -> bool:
     return file.name.lstrip(".").startswith("latest_")
 
 
-def _name(file: File) -> str:
+def _unnamed(file: File) -> Record:
     project = file.folder.parent if file.folder.name == ".deepeval" else file.folder
-    return name_text(project.name) if _is_latest(file) else file.stem
+    name = name_text(project.name) if _is_latest(file) else file.stem
+    return {"model": name, "named_by_path": True, "time": None}
 
 
 def _cases(file: File, rest: Record) -> Iterator[Record]:
@@ -86,10 +86,8 @@ def _run(file: File) -> Record:
     for case in _cases(file, rest):
         outputs.append(hash(repr([case.get(key) for key in ("actualOutput", "success", "runDuration")])))
         metrics |= {check["name"]: {"verdicts": True, "label": check["name"]} for check in _checks(case)}
-    if total := (passed := rest.get("testPassed") or 0) + (rest.get("testFailed") or 0):
-        why = "It counts a metric's error as a failure, which is unfinished here."
-        errors = any(scores.get("errors") for scores in rest.get("metricsScores") or ())
-        metrics[_ALL] |= {"headline": passed / total, "why": why * errors}
+    if count := total([rest], "testPassed", "testFailed"):
+        metrics[_ALL]["headline"] = (rest.get("testPassed") or 0) / count
     settings = dict(rest.get("hyperparameters") or {})
     stamp = re.search(r"\d{8}_\d{6}.*", file.stem)
     return {
@@ -118,10 +116,8 @@ def _attempt(case: Record) -> Record:
     expected = case.get("expectedOutput") or case.get("expectedOutcome")
     whole = json.dumps([asked, expected, case.get("context"), case.get("userDescription")])
     content = hashlib.sha256(whole.encode()).hexdigest()[:12]
-    metrics = {
-        name: _grade([check for check in checks if check["name"] == name], None)
-        for name in dict.fromkeys(check["name"] for check in checks)
-    }
+    names = [check["name"] for check in checks]
+    metrics = {name: _grade([check for check in checks if check["name"] == name], None) for name in names}
     metrics[_ALL] = _grade([check for check in checks if not check.get("flaky")], case.get("success"))
     for grade in metrics.values() if case.get("turns") else ():
         grade["failure_mode"] = "conversation fails" if grade.get("passed") is False else None
@@ -131,7 +127,7 @@ def _attempt(case: Record) -> Record:
         "messages": messages,
         "expected": expected,
         "cost": case.get("tokenCost"),
-        "tokens": sum(case.get(f"{part}TokenCount") or 0 for part in ("input", "output")) or None,
+        "tokens": total([case], "inputTokenCount", "outputTokenCount"),
         "seconds": case.get("completionTime"),
         "fields": {"tags": case.get("tags")} | (case.get("metadata") or case.get("additionalMetadata") or {}),
         "metrics": metrics,
@@ -160,7 +156,11 @@ def _messages(case: Record) -> Messages:
         if "input" in turn:  # a single case, or a turn as earlier versions wrote it
             messages.append({"role": "user", "content": _MEDIA.sub(marked, text(turn["input"]) or "")})
         for tool in turn.get("toolsCalled") or ():
-            call = tool_call(tool["name"], tool.get("inputParameters"), f"call_{len(messages)}")
+            call = {
+                "id": f"call_{len(messages)}",
+                "name": tool["name"],
+                "arguments": tool.get("inputParameters"),
+            }
             messages.append({"role": "assistant", "reasoning": tool.get("reasoning"), "tool_calls": [call]})
             messages.append({"role": "tool", "tool_call_id": call["id"], "content": text(tool.get("output"))})
         said = text(turn.get("content", turn.get("actualOutput")))

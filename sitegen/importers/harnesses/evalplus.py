@@ -4,33 +4,22 @@ BigCodeBench writes the same, with one suite of tests.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from sitegen.importers import values
 from sitegen.importers.files.file import File, name_text
 from sitegen.importers.files.json_stream import open_json
-from sitegen.importers.harnesses.reading import (
-    Record,
-    document,
-    is_given,
-    names_by_path,
-    opened,
-    outline,
-    warning,
-)
+from sitegen.importers.harnesses.reading import document, is_given, opened, outline, warning
+from sitegen.importers.values import Record, field, text
 
 NAME = "EvalPlus"
 TOGETHER = True  # all runs of a data set must be graded by the same tests
 
 _BASE, _PLUS = "base", "plus"
-# Each status, and its name before version 0.2.1.
-_PASSED = dict.fromkeys(("pass", "success"), True) | dict.fromkeys(
-    ("fail", "failed", "timeout", "timed out"), False
-)
+_PASSED = {"pass": True, "fail": False, "timeout": False}
+_PASSED |= {"success": True, "failed": False, "timed out": False}  # before version 0.2.1
 _UNGRADED = ({"task_id", "solution"}, {"task_id", "completion"}, {"task_id", "solution", "raw_solution"})
 _GENERATED = re.compile(r"(.+?)(?:_(vllm|hf|openai|anthropic|google|bedrock|ollama))?_temp_(\d+(?:\.\d+)?)")
 _BIG_GENERATED = re.compile(r"(.+?)(?:--main)?--bigcodebench[a-z-]*--([a-z]+)-(\d+(?:\.\d+)?)-\d+.*")
@@ -56,9 +45,9 @@ def _first_task(start: Record) -> tuple[str, bool | None] | None:
     tasks = start.get("eval")
     task, samples = next(iter(tasks.items()), ("", None)) if isinstance(tasks, dict) else ("", None)
     first = samples[0] if isinstance(samples, list) and samples else None
-    if values.field(first, "base_status"):
-        return _dataset(task), values.field(first, "plus_status") is not None
-    if values.field(first, "status") and values.field(first, "solution") is not None:
+    if field(first, "base_status"):
+        return _dataset(task), field(first, "plus_status") is not None
+    if field(first, "status") and field(first, "solution") is not None:
         return _dataset(task), None
     if isinstance(samples, dict) and _BASE in samples and not {"nfiles", "files"}.isdisjoint(samples):
         return _dataset(task), bool(samples.get(_PLUS))
@@ -69,28 +58,9 @@ def read(*paths: Path) -> Iterator[Record]:
     logs = {opened(path): first for path in paths if (first := _first_task(outline(path)))}
     for path in () if logs else paths:
         yield warning(path, "skipped, as samples are not graded in it. Give the eval_results.json.")
-    versions = {(dataset, values.text(outline(file).get("hash"))) for file, (dataset, _) in logs.items()}
-    for dataset, count in sorted(Counter(dataset for dataset, _ in versions).items()):
-        if count > 1:
-            yield warning(
-                dataset, "the runs used different versions of its tests, and are compared all the same."
-            )
-    stated = {file: _stated(file) for file in logs}
-    unstated = [
-        (stated[file][0], dataset + _split(file), file)
-        for file, (dataset, _) in logs.items()
-        if not stated[file][1]
-    ]
-    by_path = iter((yield from names_by_path(unstated)))
     for file, (dataset, has_plus) in logs.items():
-        model, settings = stated[file]
-        run = {
-            "files": [file],
-            "model": model if settings else next(by_path),
-            "settings": settings,
-            "shown_settings": [settings],
-            "time": str(outline(file).get("date")) if settings else None,
-        }
+        run = {"files": [file], "dataset": dataset, "dataset_version": outline(file).get("hash")}
+        run |= _entrant(file)
         if has_plus is None:
             yield from _big_code_bench(file, run)
             continue
@@ -113,12 +83,11 @@ def _big_code_bench(file: File, run: Record) -> Iterator[Record]:
     """Its two splits ask differently under the same ids, so they are different items."""
     beside = file.path.with_name(file.path.name.replace("eval_results.json", "pass_at_k.json"))
     summary = document(beside) if beside != file.path and is_given(beside) else {}
-    split = _split(file)
+    found = _BIG_SPLIT.search("/".join(("", *file.folder.parts[-2:], file.stem)).lower())
+    split = found[1] if found else ""
     yield {"run": run | {"task": split, "headline": summary.get("pass@1")}}
     if broken := summary.get("failed_tasks") or ():
-        yield warning(
-            file, f"failures on {len(broken):,} tasks are unfinished: the reference failed there too."
-        )
+        yield warning(file, f"failures on {len(broken):,} tasks are unfinished: the reference failed too.")
     for attempt, sample in _attempts(opened(file), {}):
         attempt |= {"family": f"{attempt['family']} {split}".strip(), "passed": _PASSED[sample["status"]]}
         if not attempt["passed"]:
@@ -132,30 +101,24 @@ def _big_code_bench(file: File, run: Record) -> Iterator[Record]:
         yield attempt
 
 
-def _split(file: File) -> str:
-    found = _BIG_SPLIT.search("/".join(("", *file.folder.parts[-2:], file.stem)).lower())
-    return found[1] if found else ""
-
-
 def _dataset(task: str) -> str:
     return task.rpartition("/")[0]
 
 
-def _stated(file: File) -> tuple[str, Record]:
+def _entrant(file: File) -> Record:
     """EvalPlus calls its samples ORG--MODEL_BACKEND_temp_T. Others are often samples.jsonl, in a folder."""
     parts = (file.stem, *(name_text(part) for part in reversed(file.folder.parts[-2:])))
     name = next(filter(None, (_NOT_A_NAME.sub("", part).strip("._-") for part in parts)), file.stem)
     if not (generated := _BIG_GENERATED.fullmatch(file.stem) or _GENERATED.fullmatch(name)):
-        return name, {}
+        return {"model": name, "named_by_path": True}
     model, backend, temperature = generated.groups()
-    settings = {
-        "temperature": float(temperature),
-        "backend": backend,
-        "sanitized": "saniti" in file.stem or None,
-    }
+    sanitized = "saniti" in file.stem or None
+    settings = {"temperature": float(temperature), "backend": backend, "sanitized": sanitized}
     if generated.re is _BIG_GENERATED and (options := _BIG_OPTIONS.search(model)):
         model, settings["method"] = model[: options.start()], options[0].strip("-")
-    return "/".join(model.split("--")[-2:]), settings  # the last parts of a local path
+    model = "/".join(model.split("--")[-2:])  # the last parts of a local path
+    time = str(outline(file).get("date"))
+    return {"model": model, "settings": settings, "shown_settings": [settings], "time": time}
 
 
 def _attempts(file: File, metrics: Record) -> Iterator[tuple[Record, Record]]:
@@ -164,7 +127,7 @@ def _attempts(file: File, metrics: Record) -> Iterator[tuple[Record, Record]]:
             if key != "eval":
                 value = stream.value()
                 for suite in metrics if key == "pass_at_k" else ():
-                    stated = values.field(value, f"{suite}.pass@1")
+                    stated = field(value, f"{suite}.pass@1")
                     metrics[suite] |= {"headline": stated, "figure": f"pass@1 on the {suite} tests"}
                 continue
             for task in stream.members():
@@ -186,7 +149,7 @@ def _grade(sample: Record, suite: str) -> Record:
     """The plus tests count only together with the base tests."""
     for tests in dict.fromkeys((_BASE, suite)):
         if not _PASSED[status := sample[f"{tests}_status"]]:
-            inputs = values.text(next(iter(sample.get(f"{tests}_fail_tests") or ()), None))
+            inputs = text(next(iter(sample.get(f"{tests}_fail_tests") or ()), None))
             shown = inputs and inputs[:_LONGEST_INPUT] + "…" * (len(inputs) > _LONGEST_INPUT)
             return {
                 "passed": False,

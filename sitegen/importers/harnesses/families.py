@@ -14,7 +14,7 @@ from sitegen.results.metadata import Choice
 
 def settle_families(runs: Sequence[Run], job: Job) -> None:
     for group in by_task(runs):
-        tables = [run.table().select("item_id", FIELD_FAMILY, "family", "level") for run in group]
+        tables = [run.table.select("item_id", FIELD_FAMILY, "family", "level") for run in group]
         places = pl.concat(tables).unique().collect()
         has_family = _fits(group, "family", places.select("item_id", value=FIELD_FAMILY).drop_nulls(), job)
         has_level = _fits(group, "level", places.select("item_id", value="level").drop_nulls(), job)
@@ -38,13 +38,10 @@ def _fits(group: Sequence[Run], column: str, places: pl.DataFrame, job: Job) -> 
     field, flag = quoted(run.fields.used[column]), f"--{column}-field"
     places = places.unique()
     torn = places.filter(pl.col("item_id").is_duplicated())["item_id"].min()
+    if run.fields.asked[column] and torn is not None:
+        cause = f"{field} has several values for item {quoted(torn)}, so it cannot be the item's {column}."
+        raise SitegenError(cause, fix=f"Choose another field, or give {flag} {NO_FIELD}.", file=run.file)
     if run.fields.asked[column]:
-        if torn is not None:
-            raise SitegenError(
-                f"{field} has several values for item {quoted(torn)}, so it cannot be the item's {column}.",
-                fix=f"Choose another field, or give {flag} {NO_FIELD}.",
-                file=run.file,
-            )
         return True
     if any(run.fields.is_unreadable(column) for run in group):
         return False
@@ -57,10 +54,8 @@ def _fits(group: Sequence[Run], column: str, places: pl.DataFrame, job: Job) -> 
     name = run.fields.used[column]
     # One family for all items shapes no figure.
     guessed = column == "family" != name and places["value"].n_unique() > 1
-    said = (
-        f"the field {field} is taken for the {column}. {flag} confirms that, chooses another, or {NO_FIELD}."
-    )
-    job.note(run.subject, said, warning=guessed)
+    others = f"{flag} confirms that, chooses another, or {NO_FIELD}."
+    job.note(run.subject, f"the field {field} is taken for the {column}. {others}", warning=guessed)
     for member in group if guessed else ():
         member.choices.append(Choice("family", name, guessed))
     return True
@@ -71,9 +66,7 @@ def _keep_stored_places(runs: Sequence[Run], job: Job) -> None:
     for column, asked in (("family", job.settings.family_field), ("level", job.settings.level_field)):
         for harness in () if asked else {run.harness for run in runs}:
             stored = job.stored_rows(harness, column).drop_nulls().unique("item_id").collect()
-            place = pl.col("item_id").replace_strict(
-                stored["item_id"], stored[column], default=pl.col(column)
-            )
+            place = pl.col("item_id").replace_strict(*stored.get_columns(), default=pl.col(column))
             for run in runs:
                 if run.harness == harness and stored.height:
                     run.revise(**{column: place})

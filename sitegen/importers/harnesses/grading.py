@@ -1,7 +1,8 @@
 """Handing the runs on to be graded. A task's scale is known only when all its runs are."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -9,10 +10,10 @@ from sitegen.errors import SitegenError, listed
 from sitegen.importers.harnesses.competitors import settle_competitors
 from sitegen.importers.harnesses.families import settle_families
 from sitegen.importers.harnesses.items import pair_items, pair_with_stored
-from sitegen.importers.harnesses.run import LENIENT_SCORE, Run, by_task
+from sitegen.importers.harnesses.metrics import LENIENT_SCORE
+from sitegen.importers.harnesses.run import Run, by_task
 from sitegen.importers.job import Job
 from sitegen.importers.to_results import Rows, keep
-from sitegen.results.grading import Metric
 from sitegen.results.metadata import Choice, Subject
 from sitegen.support.progress import Advance
 
@@ -31,12 +32,11 @@ def keep_runs(runs: Sequence[Run], job: Job, advance: Advance) -> None:
         if task := group[0].task:
             if harnesses[task] > 1:
                 job.warn(task, "comes from several harnesses, whose ids differ, so its items are kept apart.")
-            if len(metrics := {run.metrics.get("score") for run in group} - {None}) > 1:
-                said = f"its runs are graded by different metrics, {listed(sorted(map(str, metrics)))}."
+            if len(metrics := {run.metrics["score"].name for run in group if "score" in run.metrics}) > 1:
+                said = f"its runs are graded by different metrics, {listed(sorted(metrics))}."
                 job.warn(task, f"{said} --metric chooses one, where they all have it.")
-        scales = _scales(group)
         for run in group:
-            keep(_rows(run, scales), run.job)
+            keep(_rows(run), run.job)
             advance(run.rows)
 
 
@@ -44,8 +44,8 @@ def _gradable(runs: Sequence[Run], job: Job) -> list[Run]:
     """Without the tasks whose scores are no verdicts. If that is all of them, it is an error."""
     kept, refusals = [], []
     for group in by_task(runs):
-        scales = _scales(group) if any(run.falling for run in group) else {}
-        if refusal := next(filter(None, (run.refusal or _without_limit(run, scales) for run in group)), None):
+        _add_scales(group)
+        if refusal := next(filter(None, map(_refusal, group)), None):
             refusals.append(refusal)
             job.warn(group[0].subject, f"skipped: {refusal.cause} {refusal.fix}")
         else:
@@ -55,31 +55,29 @@ def _gradable(runs: Sequence[Run], job: Job) -> list[Run]:
     return kept
 
 
-def _without_limit(run: Run, scales: dict[str, pl.Series]) -> SitegenError | None:
-    decisive = _metrics(run, scales).get("passed")
-    return decisive[1].refusal(run.job.threshold, run.file) if decisive else None
+def _refusal(run: Run) -> SitegenError | None:
+    decisive = run.metrics.get("score")
+    return run.refusal or (decisive.refusal(run.job.threshold, run.file) if decisive else None)
 
 
-def _scales(group: Sequence[Run]) -> dict[str, pl.Series]:
+def _add_scales(group: Sequence[Run]) -> None:
     """The distinct scores that each metric gave in the runs of a task."""
-    scores: dict[str, list[pl.LazyFrame]] = {}
+    uses = defaultdict(list)
     for run in group:
         for column, metric in run.metrics.items():
-            scores.setdefault(metric, []).append(run.table().select(score=column))
-    return {name: pl.concat(parts).drop_nulls().unique().collect()["score"] for name, parts in scores.items()}
+            uses[metric.name].append((run, column))
+    for columns in uses.values():
+        scores = pl.concat(run.table.select(score=column) for run, column in columns)
+        scale = scores.drop_nulls().unique().collect()["score"]
+        for run, column in columns:
+            run.metrics[column] = replace(run.metrics[column], scale=scale)
 
 
-def _metrics(run: Run, scales: dict[str, pl.Series]) -> dict[str, tuple[str, Metric]]:
-    return {
-        _VERDICT_OF[column]: (column, Metric(name, name in run.falling, scales.get(name)))
-        for column, name in run.metrics.items()
-    }
-
-
-def _rows(run: Run, scales: dict[str, pl.Series]) -> Rows:
-    facts = run.facts()
-    for column, name in run.metrics.items():
-        rule = f"{name} ≤ {run.job.threshold:g}" if name in run.falling else name
+def _rows(run: Run) -> Rows:
+    facts, metrics = run.facts(), {}
+    for column, metric in run.metrics.items():
+        rule = f"{metric.name} ≤ {run.job.threshold:g}" if metric.falling else metric.name
         facts = facts.choosing(Choice(_SETTING_OF[column], rule, run.metric_guessed and column == "score"))
+        metrics[_VERDICT_OF[column]] = column, metric
     origins = [file.path for file in run.origins]
-    return Rows(run.table_for_many_queries(), str(run.file), origins, facts, _metrics(run, scales))
+    return Rows(run.table_for_many_queries(), str(run.file), origins, facts, metrics)

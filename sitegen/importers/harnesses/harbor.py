@@ -6,19 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sitegen.errors import listed, quoted
-from sitegen.importers import values
 from sitegen.importers.files.file import File, name_text
 from sitegen.importers.harnesses.harbor_trajectory import UNREADABLE, conversation_of, instruction_of
-from sitegen.importers.harnesses.reading import (
-    Record,
-    document,
-    note,
-    opened,
-    outline,
-    seconds_between,
-    warning,
-)
+from sitegen.importers.harnesses.reading import document, note, opened, outline, warning
 from sitegen.importers.harnesses.settings import unnamed_model
+from sitegen.importers.values import Record, field, label, number, seconds_between, total
 from sitegen.results.schema import UNKNOWN_ERROR
 
 NAME = "Harbor"
@@ -67,7 +59,7 @@ def read(*paths: Path) -> Iterator[Record]:
             jobs[file.folder.parent].setdefault(record["trial_name"], _trial(record, file, file.folder))
         elif _is_job(outline(file)):
             summary = document(file)
-            stats[file.folder] = values.field(summary, "stats.evals") or {}
+            stats[file.folder] = field(summary, "stats.evals") or {}
             for record in summary.get("trial_results") or ():
                 folder = file.folder / Path(record["trial_name"]).name
                 jobs[file.folder].setdefault(record["trial_name"], _trial(record, file, folder))
@@ -89,18 +81,14 @@ def read(*paths: Path) -> Iterator[Record]:
             checksums[trial["dataset"], trial["item_id"]].add(trial["checksum"])
             rewards[trial["dataset"]].update(trial["metrics"])
     if changed := [task for (_, task), seen in checksums.items() if len(seen - {None}) > 1]:
-        yield warning(
-            listed(changed), "the task's files differ between trials, which are compared all the same."
-        )
+        yield warning(listed(changed), "its files differ between trials, which are compared all the same.")
     damaged = []
     for (folder, key), group in groups.items():
         first = group[0]
         opened(first["file"])
         regrades = [trial["regrade"] for trial in group if "regrade" in trial]
         stated = () if regrades else stats.get(folder, {}).get(key, {}).get("metrics") or ()
-        metrics = _metrics(
-            rewards[first["dataset"]], group, {k: v for part in stated for k, v in part.items()}
-        )
+        metrics = _metrics(rewards[first["dataset"]], {k: v for part in stated for k, v in part.items()})
         alike = all(trial["settings"] == first["settings"] for trial in group)
         run = {
             "files": list(dict.fromkeys([*(trial["file"] for trial in group), *regrades])),
@@ -135,13 +123,11 @@ def _apply_regrades(jobs: dict[Path, dict[str, Record]]) -> Iterator[Record]:
         trial["trial"] = line[-1]
         gradings[line[-1]].append((len(line) - 1, folder, name))
     for places in (sorted(places) for places in gradings.values() if places[1:]):
-        valid = [
-            jobs[folder][name] for depth, folder, name in places if depth and jobs[folder][name]["metrics"]
-        ]
+        regrades = [jobs[folder][name] for depth, folder, name in places if depth]
         for depth, folder, name in places[1:]:  # where the trial is not given, its first regrade stands in
             if depth:
                 del jobs[folder][name]
-        if not valid:
+        if not (valid := [regrade for regrade in regrades if regrade["metrics"]]):
             continue
         last = max(reversed(valid), key=lambda regrade: regrade["graded_at"])
         for trial in (jobs[folder][name] for _, folder, name in places if name in jobs[folder]):
@@ -169,13 +155,13 @@ def _settings(config: Record, provider: str | None) -> Record:
 
 def _trial(record: Record, file: File, folder: Path) -> Record:
     agent, config = record.get("agent_info") or {}, record.get("config") or {}
-    provider, _, model = (values.field(config, "agent.model_name") or "").rpartition("/")
-    if values.field(agent, "model_info.name"):
-        provider, model = agent["model_info"].get("provider"), values.label(agent["model_info"]["name"])
-    agent_name = values.label(agent.get("name") or values.field(config, "agent.name")) or "agent"
+    provider, _, model = (field(config, "agent.model_name") or "").rpartition("/")
+    if field(agent, "model_info.name"):
+        provider, model = agent["model_info"].get("provider"), label(agent["model_info"]["name"])
+    agent_name = label(agent.get("name") or field(config, "agent.name")) or "agent"
     dataset, source = record.get("source") or "adhoc", config.get("source_trial") or {}
-    fault = values.field(record, "exception_info.exception_type")  # its message can hold keys
-    rewards = values.field(record, "verifier_result.rewards") or {}
+    fault = field(record, "exception_info.exception_type")  # its message can hold keys
+    rewards = field(record, "verifier_result.rewards") or {}
     unknown = bool(fault) and not (rewards and _OUT_OF_BUDGET.search(fault))
     if not rewards and "reward_valid" not in record and _PERHAPS_THE_AGENTS.search(fault or ""):
         rewards = {_REWARD: 0}
@@ -187,39 +173,34 @@ def _trial(record: Record, file: File, folder: Path) -> Record:
         "file": file,
         "folder": folder,
         "stages": [step.get("step_name") or "" for step in record.get("step_results") or ()],
-        "task_path": None if values.field(config, "task.git_url") else values.field(config, "task.path"),
+        "task_path": None if field(config, "task.git_url") else field(config, "task.path"),
         "dataset": dataset,
-        "checksum": values.label(record.get("task_checksum")),
-        "job_id": values.label(config.get("job_id")),
+        "checksum": label(record.get("task_checksum")),
+        "job_id": label(config.get("job_id")),
         "source": source.get("trial_id") or re.split(r"[/\\]", source.get("path") or "")[-1],
         "graded_at": record.get("finished_at") or "",
-        "version": None if agent.get("version") == "unknown" else values.label(agent.get("version")),
+        "version": None if agent.get("version") == "unknown" else label(agent.get("version")),
         "group": "__".join(filter(None, (agent_name, model, dataset))),  # in the job's result.json
         "model": model or agent_name,
         "agent": model and agent_name,
         "settings": [{"agent": agent_name}, _settings(config, provider)],
         "item_id": record["task_name"].removeprefix(f"{dataset.partition('/')[0]}/"),
         "trial": str(record.get("id") or record["trial_name"]),
-        "metrics": {name: values.number(reward) for name, reward in rewards.items()} if valid else {},
+        "metrics": {name: number(reward) for name, reward in rewards.items()} if valid else {},
         "finish_reason": UNKNOWN_ERROR if unknown and not any(rewards.values()) else None,
         "failure_mode" if valid else "finish_reason": fault or (None if valid else "no reward"),
-        "tokens": sum(step.get(f"n_{part}_tokens") or 0 for step in usage for part in ("input", "output"))
-        or None,
-        "cost": sum(step.get("cost_usd") or 0 for step in usage) or None,
+        "tokens": total(usage, "n_input_tokens", "n_output_tokens"),
+        "cost": total(usage, "cost_usd"),
         "seconds": seconds_between(timing.get("started_at"), timing.get("finished_at")),
     }
 
 
-def _metrics(rewards: set[str], group: list[Record], stated: Record) -> Record:
+def _metrics(rewards: set[str], stated: Record) -> Record:
     """The default first. A verifier may also report counts and times, so among several none is guessed."""
     names, metrics = sorted(rewards, key=lambda name: (name != _REWARD, name)) or [_REWARD], {}
     for name in names:
-        broken = sum(trial["metrics"].get(name) is None for trial in group)
-        why = (
-            f"Here {broken:,} trials with no valid reward are unfinished, and not failures." if broken else ""
-        )
         headline = stated.get(name, None if names[1:] else stated.get("mean"))
-        metrics[name] = {"headline": headline, "figure": f"the mean {name}", "why": why}
+        metrics[name] = {"headline": headline, "figure": f"the mean {name}"}
     if names[1:] and _REWARD not in names:
         metrics[names[0]]["unconfirmed"] = (
             f"has the rewards {listed(names, 10)}, and none is called {quoted(_REWARD)}.",

@@ -6,10 +6,9 @@ from itertools import takewhile
 from pathlib import Path
 
 from sitegen.errors import SitegenError
-from sitegen.importers import values
 from sitegen.importers.files.json_stream import document
 from sitegen.importers.files.limits import MAX_CELL, too_long
-from sitegen.importers.harnesses.reading import Record
+from sitegen.importers.values import Record, field
 from sitegen.results.messages import as_json, message_text, turns_of
 
 UNREADABLE = (SitegenError, OSError, LookupError, TypeError, AttributeError, ValueError)
@@ -21,7 +20,7 @@ _IN_TERMINUS = re.compile(r"\nTask Description:\n(.*)\n\nCurrent terminal state:
 
 def conversation_of(trial: Record) -> Record:
     """The cells `prompt` and `messages`. Raises one of UNREADABLE."""
-    steps = [step for step in _steps(trial) if not values.field(step, "extra.is_sidechain")]
+    steps = [step for step in _steps(trial) if not field(step, "extra.is_sidechain")]
     fresh = (step for step in steps if not step.get("is_copied_context"))
     opening = takewhile(lambda step: step["source"] != "agent", fresh)
     told = "\n\n".join(message_text(s.get("message")) or "" for s in opening if s["source"] == "user")
@@ -60,20 +59,15 @@ def _steps(trial: Record) -> Iterator[Record]:
 
 
 def _messages(step: Record) -> Iterator[Record]:
+    calls = step.get("tool_calls") or ()
+    calls = [call | {"id": call.get("tool_call_id"), "name": call["function_name"]} for call in calls]
     yield {
         "role": _ROLES[step["source"]],
         "content": message_text(step.get("message")),
         "reasoning_content": step.get("reasoning_content"),
-        "tool_calls": [
-            {
-                "id": call.get("tool_call_id"),
-                "name": call["function_name"],
-                "arguments": call.get("arguments"),
-            }
-            for call in step.get("tool_calls") or ()
-        ],
+        "tool_calls": calls,
         "given": step.get("is_copied_context"),
     }
-    for result in values.field(step, "observation.results") or ():
+    for result in field(step, "observation.results") or ():
         if result.get("content") is not None:
             yield {"role": "tool", "tool_call_id": result.get("source_call_id"), "content": result["content"]}

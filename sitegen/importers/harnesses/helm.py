@@ -7,23 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from sitegen.errors import SitegenError, listed, quoted
-from sitegen.importers import conversation, values
+from sitegen.importers import conversation
 from sitegen.importers.files.file import File
-from sitegen.importers.files.json_stream import open_json
 from sitegen.importers.harnesses.helm_leaderboards import LOWER_IS_BETTER, leaderboard_metrics
 from sitegen.importers.harnesses.reading import (
-    NO_GRADES,
-    Record,
+    below,
     document,
     is_given,
     note,
     opened,
     outline,
     records,
+    ungraded,
     warning,
-    with_reply,
 )
-from sitegen.importers.values import fingerprint
+from sitegen.importers.values import Record, alternatives, field, fingerprint, first, label
 from sitegen.results.grading import lower_is_better
 from sitegen.results.secrets import LONG_WORD, SECRET_PAIR, is_plain
 
@@ -55,7 +53,7 @@ _Key = tuple[str, int]  # an instance and a trial
 
 def recognise(path: Path) -> bool:
     start = outline(path)
-    instance = {"references", "split"} <= start.keys() and values.field(start, "input.text") is not None
+    instance = {"references", "split"} <= start.keys() and field(start, "input.text") is not None
     return instance or any(shape <= start.keys() for shape in _SHAPES)
 
 
@@ -77,16 +75,13 @@ def read(path: Path) -> Iterator[Record]:
         else:
             stats[entry["instance_id"], entry["train_trial_index"]] |= _unperturbed(entry["stats"])
     if not (metrics := _metrics(stats, spec.get("groups") or [], file)):
-        yield warning(file, NO_GRADES)
+        yield ungraded(file)
         return
     if perturbed:
         yield note(run["task"], f"{perturbed:,} perturbed instances are left out.")
     if not (states := file.beside(file.folder, "scenario_state.json")):
         yield note(file, "has no scenario_state.json beside it, so there is no text.")
-    yield {"run": run | {"files": list(filter(None, (file, spec_file, states))), "metrics": metrics}}
-    by_split = defaultdict(list)
-    for name in metrics:
-        by_split[name.partition(",")[2]].append(name)
+    yield {"run": run | {"files": [file, spec_file, states], "metrics": metrics}}
     for (instance, trial), figures, cells in _with_text(stats, states, spec["adapter_spec"]):
         # HELM reports each split apart, so an instance has only the metrics of its own.
         split = next(iter(figures)).partition(",")[2] if figures else cells.get("split", "")
@@ -97,7 +92,7 @@ def read(path: Path) -> Iterator[Record]:
             "fields": (spec["scenario_spec"].get("args") or {}) | cells.get("fields", {}),
             "tokens": None if None in tokens else sum(filter(None, tokens)),
             "seconds": figures.get(f"inference_runtime,{split}"),
-            "metrics": {name: figures.get(name) for name in by_split[split]},
+            "metrics": {name: figures.get(name) for name in metrics if name.endswith(f",{split}")},
         }
 
 
@@ -115,7 +110,7 @@ def _run(spec: Record) -> Record:
     former = [fingerprint(arg) if re.search(r"[/\\]", arg) or SECRET_PAIR.match(arg) else arg for arg in kept]
     shown = [arg if arg not in kept or _is_plain(arg) else fingerprint(arg) for arg in former]
     return {
-        "model": str(values.label(adapter["model"])),
+        "model": str(label(adapter["model"])),
         "task": f"{name}:{','.join(shown)}" if shown else name,
         "former_task": f"{name}:{','.join(former)}" if former != shown else None,
         "former_arguments": arguments,
@@ -146,8 +141,7 @@ def _metrics(stats: dict[_Key, Record], groups: list[str], file: File) -> Record
     """The leaderboard's metric first."""
     shown = leaderboard_metrics(groups)
     every = dict.fromkeys(name for figures in stats.values() for name in figures)
-    names = [name for name in every if not name.startswith(_BOOKKEEPING)]
-    if not names:
+    if not (names := [name for name in every if not name.startswith(_BOOKKEEPING)]):
         return {}
     names.sort(key=lambda name: _preference(name, shown))
     metric, _, split = names[0].partition(",")
@@ -183,31 +177,26 @@ def _with_text(
     stats: dict[_Key, Record], states: File | None, adapter: Record
 ) -> Iterator[tuple[_Key, Record, Record]]:
     met = set()
-    if states:
-        with open_json(opened(states)) as stream:
-            for state in stream.below(["request_states"]):
-                key = state["instance"]["id"], state["train_trial_index"]
-                # A request that failed may have no statistics.
-                if not (state["instance"].get("perturbation") or key in met) and (
-                    key in stats or _failed(state)
-                ):
-                    met.add(key)
-                    yield key, stats.get(key, {}), _describe(state, stats.get(key, {}), adapter)
+    for state in below(states, "request_states") if states else ():
+        key = state["instance"]["id"], state["train_trial_index"]
+        counts = key in stats or _failed(state)  # a request that failed may have no statistics
+        if counts and key not in met and not state["instance"].get("perturbation"):
+            met.add(key)
+            yield key, stats.get(key, {}), _describe(state, stats.get(key, {}), adapter)
     yield from ((key, figures, {}) for key, figures in stats.items() if key not in met)
 
 
 def _failed(state: Record) -> bool:
-    return values.field(state, "result.success") is False
+    return field(state, "result.success") is False
 
 
 def _asking(prompt: Any, content: Any) -> Record:
     """A medium goes by its file's name, since the folder differs from one machine to another."""
     parts = []
-    for part in values.field(content, "media_objects") or ():
+    for part in field(content, "media_objects") or ():
         kind = "text" if part.get("text") else part["content_type"].partition("/")[0]
-        parts.append(
-            {"type": kind, kind: part.get("text") or str(part.get("location") or "").rpartition("/")[2]}
-        )
+        said = part.get("text") or str(part.get("location") or "").rpartition("/")[2]
+        parts.append({"type": kind, kind: said})
     if parts:
         return {"messages": [{"role": "user", "content": parts}]}
     return conversation.given(prompt) if isinstance(prompt, list) else {"prompt": prompt}
@@ -215,35 +204,31 @@ def _asking(prompt: Any, content: Any) -> Record:
 
 def _describe(state: Record, stats: Record, adapter: Record) -> Record:
     instance = state["instance"]
-    keys = [
-        option["output"]["text"] for option in instance.get("references") or () if "correct" in option["tags"]
-    ]
+    options = [option["output"]["text"] for option in instance.get("references") or ()]
+    keys = [option for at, option in enumerate(options) if "correct" in instance["references"][at]["tags"]]
     letters = {option: letter for letter, option in (state.get("output_mapping") or {}).items()}
-    asked = _asking(values.field(instance, "input.text"), values.field(instance, "input.multimedia_content"))
+    asked = _asking(field(instance, "input.text"), field(instance, "input.multimedia_content"))
     cells = {
         "split": instance.get("split"),
-        "question": [asked, sorted(option["output"]["text"] for option in instance.get("references") or ())],
+        "question": [asked, sorted(options)],
         "fields": {"sub_split": instance.get("sub_split"), **(instance.get("extra_data") or {})},
-        "expected": values.alternatives([letters.get(key, key) for key in keys]),
+        "expected": alternatives([letters.get(key, key) for key in keys]),
     }
     if state.get("reference_index") is not None:  # a request for each option, and no written answer
         position = stats.get(f"predicted_index,{instance.get('split')}")
-        chosen = None if position is None else instance["references"][int(position)]["output"]["text"]
+        chosen = None if position is None else options[int(position)]
         return cells | asked | {"response": chosen, "answer": chosen}
-    result = state.get("result") or {}
-    completion: Record = next(iter(result.get("completions") or ()), {})
-    stop = values.field(completion, "finish_reason.reason")
-    # A request for one letter or one word is meant to end at its token limit.
-    short = adapter.get("max_tokens", _FEW + 1) <= _FEW
-    request = state["request"]
+    request, completion = state["request"], first(field(state, "result.completions")) or {}
     cells |= _asking(request.get("prompt") or request.get("messages"), request.get("multimodal_prompt"))
     if _failed(state):
         return cells | {"unfinished": "error"}
-    if stop == "endoftext" or (short and stop == "length"):
+    stop = field(completion, "finish_reason.reason")
+    # A request for one letter or one word is meant to end at its token limit.
+    if stop == "endoftext" or (stop == "length" and adapter.get("max_tokens", _FEW + 1) <= _FEW):
         stop = "stop"
     response = completion.get("text")
-    if reasoning := values.field(completion, "thinking.text"):
-        cells = with_reply(cells, {"content": response, "reasoning_content": reasoning})
+    if reasoning := field(completion, "thinking.text"):
+        cells = conversation.with_reply(cells, {"content": response, "reasoning_content": reasoning})
     return cells | {
         "response": response,
         "answer": response.strip() if response and response.strip() in letters.values() else None,

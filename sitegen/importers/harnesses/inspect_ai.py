@@ -8,22 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from sitegen.errors import SitegenError, listed, quoted
-from sitegen.importers import values
 from sitegen.importers.files.archive import open_archive
 from sitegen.importers.files.file import File
-from sitegen.importers.files.json_stream import open_json
-from sitegen.importers.harnesses.inspect_sample import (
-    ONLY_SCORER,
-    Score,
-    describe,
-    describe_output,
-    key_of,
-    question_of,
-    scores_of,
-)
-from sitegen.importers.harnesses.reading import LIKE_A_VERDICT, Record, note, opened, outline, warning
+from sitegen.importers.harnesses import inspect_sample
+from sitegen.importers.harnesses.inspect_sample import Score, describe, key_of, question_of, scores_of
+from sitegen.importers.harnesses.reading import below, note, opened, outline, warning
 from sitegen.importers.harnesses.settings import answer_settings
-from sitegen.importers.values import fingerprint
+from sitegen.importers.values import LIKE_A_VERDICT, Record, field, fingerprint, keyword
 from sitegen.results.grading import lower_is_better
 from sitegen.results.messages import message_text
 from sitegen.results.prompt_form import without_media_hashes
@@ -72,9 +63,8 @@ def read(*paths: Path) -> Iterator[Record]:
                 yield note(file, f"skipped for {kept}, which has the same answers, and was scored last.")
     for file, header in headers.items():
         if header["eval"].get("solver") in _EMPTY_ATTEMPT:
-            yield (note if paths[1:] else warning)(
-                file, "skipped, as the solver empty_attempt asks no model."
-            )
+            notice = note if paths[1:] else warning
+            yield notice(file, "skipped, as the solver empty_attempt asks no model.")
         elif file not in replaced:
             yield from _read_log(opened(file), header)
 
@@ -83,10 +73,10 @@ def _revision(file: File) -> tuple[str, str]:
     """A hash of a log's answers, and when it was last scored or edited."""
     answers, times = [], [""]
     for sample in _samples(file, share=0):
-        response = describe_output(sample.get("output") or {})["response"]
+        response = inspect_sample.describe_output(sample.get("output") or {})["response"]
         answers.append(fingerprint([sample["id"], sample.get("epoch"), sample.get("uuid") or response]))
         events = (e for e in sample.get("events") or () if e.get("event") in ("score", "score_edit"))
-        edits = (values.field(score.edit, "provenance") or {} for score in scores_of(sample).values())
+        edits = (field(score.edit, "provenance") or {} for score in scores_of(sample).values())
         times.append(max((_in_utc(event.get("timestamp")) for event in (*events, *edits)), default=""))
     return fingerprint(sorted(answers)), max(times)
 
@@ -99,7 +89,7 @@ def _in_utc(time: str | None) -> str:
 
 
 def _read_log(file: File, header: Record) -> Iterator[Record]:
-    if values.field(header, "eval.config.sample_id") == []:  # --sample-id named only other tasks' samples
+    if field(header, "eval.config.sample_id") == []:  # --sample-id named only other tasks' samples
         return
     first, first_scores = _first_scored(file)
     if not first:
@@ -109,9 +99,9 @@ def _read_log(file: File, header: Record) -> Iterator[Record]:
     task = spec["task"].rpartition("/")[2]
     metrics: Record = {name: {"by_item": True} for name in names}
     # Samples without ids are numbered in their shuffled order, which differs from run to run.
-    ids = values.field(spec, "dataset.sample_ids") or []
-    shuffled = bool(values.field(spec, "dataset.shuffled") and ids[1:]) and ids == [*range(1, len(ids) + 1)]
-    shown = [spec.get("config"), spec.get("model_generate_config"), values.field(header, "plan.config")]
+    ids = field(spec, "dataset.sample_ids") or []
+    shuffled = bool(field(spec, "dataset.shuffled") and ids[1:]) and ids == [*range(1, len(ids) + 1)]
+    shown = [spec.get("config"), spec.get("model_generate_config"), field(header, "plan.config")]
     run = {
         "files": [file],
         "model": spec["model"],
@@ -148,27 +138,20 @@ def _read_log(file: File, header: Record) -> Iterator[Record]:
     for name in names:
         metrics[name] |= _facts(header, name, names, words[name], file)
     if (status := header.get("status") or "started") != "success":
-        yield warning(
-            file, f"the run did not finish (its status is {quoted(status)}), so samples may be missing."
-        )
+        yield warning(file, f"the run did not finish ({quoted(status)}), so samples may be missing.")
 
 
 def _samples(file: File, share: float = 1) -> Iterator[Record]:
-    if file.zipped:
-        with open_archive(file) as archive:
-            if any(name.endswith("/skeleton.json") for name in archive.members):
-                raise SitegenError(
-                    "stores its samples in chunks, a form that is internal to Inspect.",
-                    fix="Give the log as it was before `inspect log convert-chunked`.",
-                    file=file,
-                )
-            for name in sorted(archive.members):
-                if name.startswith("samples/") and name.endswith(".json"):
-                    yield archive.json(name, share)
-    else:
-        with open_json(file, share) as stream:
-            yield from stream.below(["samples"])
-            stream.finish()
+    if not file.zipped:
+        yield from below(file, "samples", share=share)
+        return
+    with open_archive(file) as archive:
+        if any(name.endswith("/skeleton.json") for name in archive.members):
+            fix = "Give the log as it was before `inspect log convert-chunked`."
+            raise SitegenError("stores its samples in chunks, which only Inspect reads.", fix=fix, file=file)
+        for name in sorted(archive.members):
+            if name.startswith("samples/") and name.endswith(".json"):
+                yield archive.json(name, share)
 
 
 def _header(file: File) -> Record:
@@ -176,10 +159,9 @@ def _header(file: File) -> Record:
         with open_archive(file) as archive:
             return dict(archive.json(next(name for name in _HEADERS if name in archive.members)))
     header: Record = dict.fromkeys(("status", "eval", "plan", "results"))
-    with open_json(file, share=0) as stream:
-        for _ in stream.below(["samples"], header):
-            if header["eval"] and header["results"]:
-                break
+    for _ in below(file, "samples", rest=header, share=0):
+        if header["eval"] and header["results"]:
+            break
     return header
 
 
@@ -197,18 +179,16 @@ def _first_scored(file: File) -> tuple[Record | None, dict[str, Score]]:
 def _summaries(header: Record) -> list[Record]:
     results = header.get("results") or {}
     if "scorer" in results:  # the first version of the format had one scorer
-        return [{"name": ONLY_SCORER, "metrics": results.get("metrics")}]
+        return [{"name": inspect_sample.ONLY_SCORER, "metrics": results.get("metrics")}]
     return list(results.get("scores") or ())
 
 
 def _metric_names(header: Record, first: dict[str, Score]) -> list[str]:
     """The scores of the first scored sample and of the header, with the one that Inspect reports first."""
-    summaries = [values.field(header, "results.headline") or {}, *_summaries(header)]
-    whole = [s.get("name") or s.get("score") or s.get("scorer") for s in summaries]
-    parts = [f"{s.get('scorer')}/{name}" for s, name in zip(summaries, whole, strict=True)]
-    named = [name for pair in zip(parts, whole, strict=True) for name in pair if name in first]
+    summaries = [field(header, "results.headline") or {}, *_summaries(header)]
+    named = [name for summary in summaries for name in _spellings(summary) if name in first]
     scorers = {name.partition("/")[0] for name in first}
-    declared = [scorer["name"] for scorer in values.field(header, "eval.scorers") or ()]
+    declared = [scorer["name"] for scorer in field(header, "eval.scorers") or ()]
     declared = [*(s["name"] for s in summaries[1:] if s["name"] == s.get("scorer")), *declared]
     names = dict.fromkeys([*named, *first, *(name for name in declared if name not in scorers)])
     order = [name.partition("/")[0] for name in names]
@@ -216,21 +196,31 @@ def _metric_names(header: Record, first: dict[str, Score]) -> list[str]:
     def rank(name: str) -> tuple[bool, bool, int, bool]:
         scorer, _, part = name.partition("/")
         unreadable = name in first and first[name].unreadable
-        return not _reported(header, name), unreadable, order.index(scorer), not LIKE_A_VERDICT.search(part)
+        return (
+            not _reported(header, name),
+            unreadable,
+            order.index(scorer),
+            not LIKE_A_VERDICT.search(part),
+        )
 
-    return sorted(names, key=rank) or [ONLY_SCORER]
+    return sorted(names, key=rank) or [inspect_sample.ONLY_SCORER]
 
 
 def _reported(header: Record, score: str) -> list[str]:
     """The metrics of a score. A scorer without any only does a chore, such as saving a file."""
+    scorer = score.partition("/")[0]
     if summaries := _summaries(header):
-        parts = (
-            s for s in summaries if score in (s["name"], f"{s.get('scorer')}/{s['name']}", s.get("scorer"))
-        )
-        whole = (s for s in summaries if s["name"] == score.partition("/")[0])
+        parts = (s for s in summaries if score in (*_spellings(s), s.get("scorer")))
+        whole = (s for s in summaries if s["name"] == scorer)
         return [name for summary in (*parts, *whole) for name in summary.get("metrics") or ()]
-    scorers = (s for s in values.field(header, "eval.scorers") or () if s["name"] == score.partition("/")[0])
-    return [str(values.field(m, "name")).rpartition("/")[2] for s in scorers for m in s.get("metrics") or ()]
+    scorers = (s for s in field(header, "eval.scorers") or () if s["name"] == scorer)
+    return [str(field(m, "name")).rpartition("/")[2] for s in scorers for m in s.get("metrics") or ()]
+
+
+def _spellings(summary: Record) -> tuple[str, str]:
+    """What the score of a summary may be called."""
+    name = summary.get("name") or summary.get("score") or summary.get("scorer")
+    return f"{summary.get('scorer')}/{name}", str(name)
 
 
 def _question_id(sample: Record, met: Counter[tuple[str, int]]) -> str:
@@ -243,22 +233,18 @@ def _question_id(sample: Record, met: Counter[tuple[str, int]]) -> str:
 
 
 def _settings(header: Record) -> list[Any]:
-    spec, steps = header["eval"], values.field(header, "plan.steps") or ()
+    spec, steps = header["eval"], field(header, "plan.steps") or ()
     plan = {re.split("[/@]", step.get("solver", ""))[-1]: step.get("params") for step in steps}
     roles, config = spec.get("model_roles") or {}, spec.get("config") or {}
     return [
         {"solver": re.split("[/@]", spec.get("solver") or "+".join(plan))[-1]},
         spec.get("model_generate_config"),
-        values.field(header, "plan.config"),
+        field(header, "plan.config"),
         spec.get("model_args"),
-        {
-            name: value
-            for name, value in config.items()
-            if value is not False and not _NO_SETTING.fullmatch(name)
-        },
+        {key: value for key, value in config.items() if not (value is False or _NO_SETTING.fullmatch(key))},
         {"plan": plan, "solver_args": spec.get("solver_args")},
         {"steps": [[step.get("solver"), answer_settings(step.get("params"))] for step in steps]},
-        {f"{role}_model": values.field(player, "model") for role, player in roles.items()},
+        {f"{role}_model": field(player, "model") for role, player in roles.items()},
     ]
 
 
@@ -274,7 +260,7 @@ class _Words:
         self.scores += 1
         self.grades += score.value in ("C", "I")
         if score.number == 1 and not self.met_key:
-            self.met_key = values.keyword(answer) == values.keyword(key)
+            self.met_key = keyword(answer) == keyword(key)
         if score.unreadable or score.is_foreign_word:
             (self.unreadable if score.unreadable else self.foreign)[str(score.value)] += 1
 
@@ -299,16 +285,14 @@ def _facts(header: Record, metric: str, names: list[str], words: _Words, file: F
         said = f"{words.unreadable.total():,} scores, such as {quoted(next(iter(words.unreadable)))}, are"
         said += " neither grades nor numbers, and count as ungraded. --metric chooses another scorer."
         facts["notices"].append(warning(file, said))
-    default = next(iter(values.field(header, "eval.config.epochs_reducer") or ()), "mean")
-    summaries = [s for s in _summaries(header) if metric in (s["name"], f"{s.get('scorer')}/{s['name']}")]
+    default = next(iter(field(header, "eval.config.epochs_reducer") or ()), "mean")
+    summaries = [s for s in _summaries(header) if metric in _spellings(s)]
     if means := [summary for summary in summaries if (summary.get("reducer") or default) == "mean"]:
-        stated = (values.field(means[0], f"metrics.{name}.value") for name in _MEANS)
+        stated = (field(means[0], f"metrics.{name}.value") for name in _MEANS)
         facts["headline"] = next((figure for figure in stated if figure is not None), None)
     elif summaries:
         reducer = quoted(summaries[0].get("reducer") or default)
-        facts["notices"].append(
-            note(file, f"its headline reduces epochs by {reducer}; the report averages them.")
-        )
+        facts["notices"] += [note(file, f"its headline reduces epochs by {reducer}, and ours by the mean.")]
     return facts | _objection(header, metric, names, words)
 
 
@@ -325,15 +309,8 @@ def _objection(header: Record, metric: str, names: list[str], words: _Words) -> 
         return {"refusal": (cause, next(fixes, rescore))}
     if words.foreign and set(_MEANS).isdisjoint(figures):
         return {"unconfirmed": (cause, confirm)}
-    declared = any(s["name"] == metric for s in values.field(header, "eval.scorers") or ())
-    if (
-        declared
-        and words.scores
-        and set(figures) <= {"frequency"}
-        and not values.field(header, "eval.metrics")
-    ):
-        cause = (
-            f"Inspect reports no figure for the scorer {quoted(metric)}, so its scores may be no verdicts."
-        )
+    declared = any(s["name"] == metric for s in field(header, "eval.scorers") or ())
+    if declared and words.scores and set(figures) <= {"frequency"} and not field(header, "eval.metrics"):
+        cause = f"Inspect reports no figure for the scorer {quoted(metric)}, so it may give no verdicts."
         return {"unconfirmed": (cause, confirm)}
     return {}

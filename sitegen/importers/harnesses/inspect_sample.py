@@ -1,10 +1,9 @@
 """One sample of an Inspect log. EvalScope stores a model's output in the same form."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from sitegen.importers import conversation, values
-from sitegen.importers.harnesses.reading import Record
+from sitegen.importers.values import Record, alternatives, field
 from sitegen.results.messages import message_text
 from sitegen.results.schema import CACHED, GRADER_ERROR, REVIEWED
 
@@ -18,30 +17,20 @@ _ATTACHMENT = "attachment://"
 _SAME = "UNCHANGED"  # in an edit
 
 
-@dataclass(frozen=True)
 class Score:
-    value: Any
-    number: float | None
-    unreadable: bool
-    details: Record
-
-    @property
-    def is_foreign_word(self) -> bool:
-        """A word such as `right`, which is a verdict to us but not to Inspect."""
-        word = self.value if isinstance(self.value, str) and self.number is not None else ""
-        return word not in _GRADES and word.lower() not in _OWN_WORDS and word.isalpha()
-
-    @property
-    def edit(self) -> Record | None:
-        """The last one that gave it its value. Of a longer history, the first entry is the scorer's."""
-        history = self.details.get("history") or []
+    def __init__(self, value: Any, details: Record) -> None:
+        self.value, self.details, self.unreadable = value, details, False
+        try:
+            self.number = values.score(_GRADES.get(value, value) if isinstance(value, str) else value)
+        except ValueError:
+            self.number, self.unreadable = None, True
+        # A word such as `right` is a verdict to us, but not to Inspect.
+        word = value if isinstance(value, str) and self.number is not None else ""
+        self.is_foreign_word = word.isalpha() and word not in _GRADES and word.lower() not in _OWN_WORDS
+        # The last edit that gave it its value. Of a longer history, the first entry is the scorer's.
+        history = details.get("history") or []
         edits = (edit for edit in reversed(history[1:] or history) if edit.get("value", _SAME) != _SAME)
-        return next(edits, None)
-
-    @property
-    def grader_failed(self) -> bool:
-        reason = self.details.get("reason") or values.field(self.details, "metadata.unscored_reason")
-        return reason in _GRADER_FAULTS or str(self.details.get("explanation")).startswith(_NO_GRADE)
+        self.edit: Record | None = next(edits, None)
 
 
 def scores_of(sample: Record) -> dict[str, Score]:
@@ -49,21 +38,11 @@ def scores_of(sample: Record) -> dict[str, Score]:
     scores: dict[str, Score] = {}
     only = {ONLY_SCORER: sample["score"]} if sample.get("score") else {}
     for scorer, details in (sample.get("scores") or only).items():
-        value = details.get("value")
-        named = (
-            {f"{scorer}/{key}": v for key, v in value.items()} if isinstance(value, dict) else {scorer: value}
-        )
-        scores |= {name: _score(part, details) for name, part in named.items()}
+        if isinstance(value := details.get("value"), dict):
+            scores |= {f"{scorer}/{key}": Score(part, details) for key, part in value.items()}
+        else:
+            scores[scorer] = Score(value, details)
     return scores
-
-
-def _score(value: Any, details: Record) -> Score:
-    if isinstance(value, str) and value in _GRADES:
-        return Score(value, _GRADES[value], False, details)
-    try:
-        return Score(value, values.score(value), False, details)
-    except ValueError:
-        return Score(value, None, True, details)
 
 
 def describe(sample: Record, scores: dict[str, Score], metrics: list[str], spec: Record) -> Record:
@@ -75,31 +54,30 @@ def describe(sample: Record, scores: dict[str, Score], metrics: list[str], spec:
     calls = [e for e in events if e.get("event") == "model" and e.get("model") == spec["model"]]
     cells |= {
         "messages": messages,
-        "expected": values.alternatives(sample.get("target")),
+        "expected": alternatives(sample.get("target")),
         "tokens": usage.get("total_tokens", cells["tokens"]),
         "cost": usage.get("total_cost"),
         "seconds": sample.get("working_time", sample.get("total_time", cells["seconds"])),
-        "token_budget": sample.get("token_limit") or values.field(spec, "config.token_limit"),
+        "token_budget": sample.get("token_limit") or field(spec, "config.token_limit"),
         CACHED: (all(call.get("cache") == "read" for call in calls) and bool(calls)) or None,
     }
     cells["prompt"] = conversation.texts(cells)["prompt"] or question_of(sample)
     broken = "error" if sample.get("error") else "invalidated" if sample.get("invalidation") else None
-    limit = values.field(sample, "limit.type")
+    limit = field(sample, "limit.type")
     if ran_out := limit not in (None, "operator"):  # running out is finishing
         cells |= {"finish_reason": None, "failure_mode": f"{limit} limit"}
-    elif values.field(sample, "output.error"):
+    elif field(sample, "output.error"):
         cells["unfinished"] = cells["finish_reason"]
-    grades = {
-        name: _grade(scores[name], cells["response"], attachments) for name in metrics if name in scores
-    }
-    unscored = {"passed": False} if ran_out else {}
-    override = {"unfinished": broken} if broken else {}
-    grades = {name: grades.get(name, unscored) | override for name in metrics}
-    for name, score in scores.items():
-        if name in grades and (edit := score.edit) and score.number is not None and broken != "invalidated":
-            reason = values.field(edit, "provenance.reason") or edit.get("explanation")
+    grades: dict[str, Record] = {}
+    for name in metrics:
+        score, unscored = scores.get(name), {"passed": False} if ran_out else {}
+        grades[name] = _grade(score, cells["response"], attachments) if score else unscored
+        if score and score.edit and score.number is not None and broken != "invalidated":
+            reason = field(score.edit, "provenance.reason") or score.edit.get("explanation")
             reason = None if reason == _SAME else _resolved(reason, attachments)
             grades[name] |= {"reason": reason, "unfinished": None, "finish_reason": REVIEWED}
+        elif broken:
+            grades[name]["unfinished"] = broken
     return cells | {"metrics": grades}
 
 
@@ -108,7 +86,9 @@ def _grade(score: Score, response: str | None, attachments: dict[str, str]) -> R
     # Many scorers explain themselves by repeating the response.
     reason = None if reason == response or score.number is None else reason
     cells = {"score": score.number, "answer": answer or None, "reason": reason}
-    return cells | {"unfinished": GRADER_ERROR} if score.grader_failed else cells
+    fault = score.details.get("reason") or field(score.details, "metadata.unscored_reason")
+    crashed = fault in _GRADER_FAULTS or str(score.details.get("explanation")).startswith(_NO_GRADE)
+    return cells | {"unfinished": GRADER_ERROR} if crashed else cells
 
 
 def question_of(sample: Record) -> str | None:
@@ -125,13 +105,13 @@ def key_of(sample: Record) -> list[Any]:
 def describe_output(output: Record) -> Record:
     choice: Record = next(iter(output.get("choices") or ()), {})
     stop = choice.get("stop_reason")
-    response = output.get("completion") or message_text(values.field(choice, "message.content"))
+    response = output.get("completion") or message_text(field(choice, "message.content"))
     if output.get("error"):  # the provider's message stands in the place of a response
         response, stop = None, "error" if stop in (None, "unknown", "stop") else stop
     return {
         "response": response,
         "finish_reason": None if stop == "unknown" else stop,
-        "tokens": values.field(output, "usage.total_tokens"),
+        "tokens": field(output, "usage.total_tokens"),
         "seconds": output.get("time"),
     }
 
@@ -141,20 +121,15 @@ def in_our_shape(messages: list[Record]) -> list[Record]:
     turns = []
     for message in messages:
         source, role, content = message.get("source"), message.get("role", "tool"), message.get("content")
-        if error := values.field(message, "error.message") or message.get("tool_error"):
+        if error := field(message, "error.message") or message.get("tool_error"):
             content = f"Error: {error}"  # the model is told this in the place of the output
         given = source != "generate" if marks_generated else source == "input"
         call_id = message.get("tool_call_id") if role == "tool" else None
         turns.append(message | {"role": role, "content": content, "given": given, "tool_call_id": call_id})
-        turns += [  # a provider's own tool, such as its web search, has its output beside the call
-            {
-                "role": "tool",
-                "tool_call_id": part.get("id"),
-                "content": part.get("error") or part.get("result"),
-            }
-            for part in (content if isinstance(content, list) else ())
-            if values.field(part, "type") == "tool_use"
-        ]
+        for part in content if isinstance(content, list) else ():
+            if field(part, "type") == "tool_use":  # a provider's tool has its output in the call
+                output = part.get("error") or part.get("result")
+                turns.append({"role": "tool", "tool_call_id": part.get("id"), "content": output})
     return turns
 
 

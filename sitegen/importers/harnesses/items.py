@@ -9,6 +9,7 @@ from sitegen.importers.harnesses.run import Run, by_task
 from sitegen.importers.job import Job
 from sitegen.importers.values import fingerprint
 from sitegen.results import prompt_form
+from sitegen.results.upgrade import stored_forms
 
 
 def pair_items(runs: Sequence[Run], job: Job) -> None:
@@ -37,9 +38,8 @@ def pair_with_stored(runs: Sequence[Run], job: Job) -> None:
         if not known:
             continue
         contents: dict[str, Hashable] = {}
-        for item, asked, key in _texts(pl.concat([run.table() for run in group], how="diagonal")):
-            # Earlier releases stored no hashes of pictures.
-            forms = [hash((text, key)) for text in (asked, prompt_form.without_media_hashes(asked))]
+        for item, asked, key in _texts(pl.concat([run.table for run in group], how="diagonal")):
+            forms = [hash((text, key)) for text in stored_forms(asked)]
             if contents.get(item) not in known or item in known.get(forms[0], ()):
                 contents[item] = next((form for form in forms if form in known), forms[0])
         if moved := _renumbering(contents, known):

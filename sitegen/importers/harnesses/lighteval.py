@@ -1,23 +1,16 @@
 """lighteval's details/MODEL/TIME/details_TASK_TIME.parquet, with results/MODEL/results_TIME.json."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
-from sitegen.importers import conversation, values
+from sitegen.importers import conversation
+from sitegen.importers.files.file import File
 from sitegen.importers.harnesses.lm_eval_text import TIE, attempts
-from sitegen.importers.harnesses.reading import (
-    LIKE_A_VERDICT,
-    NO_GRADES,
-    Record,
-    document,
-    given_like,
-    opened,
-    outline,
-    warning,
-)
+from sitegen.importers.harnesses.reading import document, given_like, opened, outline, ungraded, warning
+from sitegen.importers.values import LIKE_A_VERDICT, Record, alternatives, field, first
 from sitegen.results.discover import parquet_source
 from sitegen.results.grading import lower_is_better
 
@@ -55,26 +48,21 @@ def _run(path: Path, named: str, time: str) -> Iterator[Record]:
     rows = table.select("metric", *(pl.col(name).struct.field(fields) for name, fields in _READ.items()))
     full_name = next(rows.head(1).collect().iter_rows(named=True), {}).get("task_name") or named
     task, shots = _TASK.findall(full_name)[0]
-    model, results = yield from _results(path, time)
+    model, results = _results(opened(path), time)
+    if not results:
+        yield warning(path, f"has no results_{time}.json, so it has no settings, and is named by its folder.")
     config, means = (results.get(key, {}).get(full_name) or {} for key in ("config_tasks", "results"))
     names = [name for name, kind in grades.items() if kind.is_numeric() or kind == pl.Boolean]
     if not names:
-        yield warning(path, NO_GRADES)
+        yield ungraded(path)
         return
     names.sort(key=lambda name: (lower_is_better(name), not _is_verdict(name)))
-    settings = dict(values.field(results, "config_general.model_config") or {}, model_name=None)
+    settings = dict(field(results, "config_general.model_config") or {}, model_name=None)
     settings |= {"num_fewshot": shots and int(shots), "generation_size": config.get("generation_size")}
-    yield {
-        "run": {
-            "model": model,
-            "task": task,
-            "mark": "_",
-            "time": time or None,
-            "settings": settings,
-            "shown_settings": [settings.get("generation_parameters"), settings],
-            "metrics": {name: {"headline": means.get(name), "by_item": True} for name in names},
-        }
-    }
+    run: Record = {"model": model, "task": task, "mark": "_", "time": time or None, "settings": settings}
+    run["shown_settings"] = [settings.get("generation_parameters"), settings]
+    run["metrics"] = {name: {"headline": means.get(name), "by_item": True} for name in names}
+    yield {"run": run}
     rules = {m["metric_name"]: str(m) for m in config.get("metrics", ()) if isinstance(m["metric_name"], str)}
     batches = rows.collect_batches(chunk_size=1000)
     for row in (row for batch in batches for row in batch.iter_rows(named=True)):
@@ -91,27 +79,22 @@ def _run(path: Path, named: str, time: str) -> Iterator[Record]:
         }
 
 
-def _results(path: Path, time: str) -> Generator[Record, None, tuple[str, Record]]:
+def _results(file: File, time: str) -> tuple[str, Record]:
     """The model's name and the results file of the same time, which need not have been given."""
-    file = opened(path)
-    root = next(
-        (folder for folder in file.folder.parents if folder.name == "details"), file.folder.parent.parent
-    )
-    model = file.folder.parent.relative_to(root).as_posix()
+    above = file.folder.parent
+    root = next((folder for folder in file.folder.parents if folder.name == "details"), above.parent)
+    model = above.relative_to(root).as_posix()
     found = file.beside(root.parent / "results" / model, f"results_{time}.json")
-    if found := found or next(iter(given_like(re.compile(f"^results_{time}$"))), None):
+    if found := found or first(given_like(re.compile(f"^results_{time}$"))):
         results = document(found)
         return results["config_general"]["model_name"], results
-    yield warning(
-        path, f"has no results_{time}.json, so its settings are unknown, and its folder names the model."
-    )
     return "/".join(model.split("/")[-2:]), {}  # a local model's folder is its whole path
 
 
 def _is_verdict(name: str) -> bool:
-    return bool(
-        _SHARE_OF_SAMPLES.search(name) if "@" in name else LIKE_A_VERDICT.search(name) or "match" in name
-    )
+    if "@" in name:
+        return bool(_SHARE_OF_SAMPLES.search(name))
+    return "match" in name or bool(LIKE_A_VERDICT.search(name))
 
 
 def _golds(row: Record) -> list[int]:
@@ -120,8 +103,8 @@ def _golds(row: Record) -> list[int]:
 
 
 def _key(row: Record) -> str | None:
-    key = (values.alternatives([values.alternatives(row["choices"][at]) for at in _golds(row)]) or "").strip()
-    extracted = values.field(row, "specific.extracted_golds")
+    key = (alternatives([alternatives(row["choices"][at]) for at in _golds(row)]) or "").strip()
+    extracted = field(row, "specific.extracted_golds")
     return extracted[-1] if extracted and "\n" in key else key or None  # and not the worked solution
 
 
@@ -134,7 +117,7 @@ def _grade(row: Record, name: str, rule: str) -> Record | list[Record]:
     if texts[1:] and "@" in name:  # no one sample earned the score
         samples = {"resps": [texts], "filtered_resps": [texts]}
         return (_SHARE_OF_SAMPLES.search(name) and attempts(samples, score, _key(row))) or {"score": score}
-    extracted = values.field(row, "specific.extracted_predictions")
+    extracted = field(row, "specific.extracted_predictions")
     return {"score": score, "response": texts[0], "answer": extracted[-1] if extracted else None}
 
 

@@ -8,8 +8,8 @@ from os.path import commonprefix
 from typing import Any
 from warnings import catch_warnings
 
-from sitegen.importers import conversation, values
-from sitegen.importers.harnesses.reading import Record
+from sitegen.importers import conversation
+from sitegen.importers.values import Record, alternatives, field, first, text
 
 TIE = "Several options were the most likely, and the harness took the first."
 
@@ -36,7 +36,7 @@ def describe(row: Record, config: Record) -> Record:
     prompt, *others = arguments[0]
     wrapped = isinstance(prompt, list) and len(prompt) == 1 and isinstance(prompt[0], str)
     return conversation.given(prompt[0] if wrapped else prompt) | {
-        "has_picture": any(values.field(other, "visual") for other in others),
+        "has_picture": any(field(other, "visual") for other in others),
         "expected": _target(row, config),
     }
 
@@ -46,23 +46,19 @@ def grade(row: Record, metric: str, steps: str, config: Record) -> Record:
     filtered, cells = row.get("filtered_resps") or [None], {"score": row.get(metric)}
     if all(map(_is_likelihood, filtered)) and (arguments := _requests(row)):
         return cells | _multiple_choice(row, arguments, metric, config.get("target_delimiter", " "))
-    response, answer = _first(row["resps"]), _first(filtered)
+    response, answer = first(row["resps"]), first(filtered)
     extracts = answer == _NOTHING_EXTRACTED or "regex" in steps
-    return cells | {
-        "response": None if "majority_vote" in steps else response,  # no one response gave the answer
-        "answer": None if answer in (_NOTHING_EXTRACTED, response) else answer,
-        "format_ok": answer != _NOTHING_EXTRACTED if extracts else None,
-        **_instructions(row, metric),
-    }
+    cells |= _written(response, answer, answer != _NOTHING_EXTRACTED if extracts else None)
+    if "majority_vote" in steps:  # no one response gave the answer
+        cells["response"] = None
+    return cells | _instructions(row, metric)
 
 
 def _requests(row: Record) -> list[Any]:
     arguments = row.get("arguments") or []
-    return (
-        [list(request.values()) for request in arguments.values()]
-        if isinstance(arguments, dict)
-        else arguments
-    )
+    if isinstance(arguments, dict):
+        return [list(request.values()) for request in arguments.values()]
+    return list(arguments)
 
 
 def attempts(row: Record, share: float | None, key: str | None) -> list[Record]:
@@ -78,24 +74,13 @@ def attempts(row: Record, share: float | None, key: str | None) -> list[Record]:
         verdicts = [at < passes for at in range(len(answers))]
         if 0 < passes < len(answers):  # the log does not say which passed, so none is shown as a failure
             answers = responses = [None] * len(answers)
-    return [
-        {
-            "attempt": at,
-            "score": float(passed),
-            "response": response,
-            "answer": None if answer in (_NOTHING_EXTRACTED, response) else answer,
-            "format_ok": None,
-        }
-        for at, (passed, answer, response) in enumerate(
-            zip(verdicts, answers, responses[: len(answers)], strict=True)
-        )
-    ]
+    rows = enumerate(zip(verdicts, responses[: len(answers)], answers, strict=True))
+    return [{"attempt": at, "score": float(passed)} | _written(*texts) for at, (passed, *texts) in rows]
 
 
-def _first(nested: Any) -> Any:
-    while isinstance(nested, list):
-        nested = next(iter(nested), None)
-    return nested
+def _written(response: Any, answer: Any, format_ok: bool | None = None) -> Record:
+    answer = None if answer in (_NOTHING_EXTRACTED, response) else answer
+    return {"response": response, "answer": answer, "format_ok": format_ok}
 
 
 def _unquoted(target: Any) -> Any:
@@ -109,22 +94,20 @@ def _unquoted(target: Any) -> Any:
 def _target(row: Record, config: Record) -> str | None:
     if isinstance(config.get("doc_to_target"), int):  # a placeholder in tasks that grade by their own code
         return None
-    target = values.alternatives(_unquoted(row.get("target")))
+    target = alternatives(_unquoted(row.get("target")))
     if (choices := config.get("doc_to_choice")) and target and target.isdecimal():
-        choices = values.field(row.get("doc"), choices) if isinstance(choices, str) else choices
+        choices = field(row.get("doc"), choices) if isinstance(choices, str) else choices
         known = isinstance(choices, list) and int(target) < len(choices)
-        return values.text(choices[int(target)]) if known else None  # the target is an option's position
-    ignored = [
-        pattern for m in config.get("metric_list") or () for pattern in m.get("regexes_to_ignore") or ()
-    ]
-    if target and any(pattern.endswith(f".*{_BEFORE_FINAL_ANSWER}") for pattern in ignored):
+        return text(choices[int(target)]) if known else None  # the target is an option's position
+    ignored = (regex for m in config.get("metric_list") or () for regex in m.get("regexes_to_ignore") or ())
+    if target and any(regex.endswith(f".*{_BEFORE_FINAL_ANSWER}") for regex in ignored):
         return target.rpartition(_BEFORE_FINAL_ANSWER)[2]  # the grader skips the worked solution too
     return target
 
 
 def _instructions(row: Record, metric: str) -> Record:
     """Tasks that check instructions have no key, but say which instruction was broken."""
-    names = values.field(row, "doc.instruction_id_list")
+    names = field(row, "doc.instruction_id_list")
     followed = row.get(metric.replace("prompt_level", "inst_level"))
     if not (isinstance(names, list) and isinstance(followed, list)):
         return {}
@@ -138,9 +121,8 @@ def _is_likelihood(response: Any) -> bool:
 
 def _multiple_choice(row: Record, arguments: list[Any], metric: str, delimiter: str) -> Record:
     """The model wrote nothing: its answer is the option that it found most likely."""
-    scored = [
-        (str(a[0]), str(a[1]), float(r[0])) for a, r in zip(arguments, row["filtered_resps"], strict=True)
-    ]
+    pairs = zip(arguments, row["filtered_resps"], strict=True)
+    scored = [(str(asked[0]), str(asked[1]), float(result[0])) for asked, result in pairs]
     scored = [request for request in scored if request[0]] or scored  # the rest are unconditional twins
     contexts, options, likelihoods = map(list, zip(*scored, strict=True))
     prompt = contexts[0]
@@ -173,7 +155,7 @@ def _missed_option(target: Any, options: list[str], chosen: str) -> str | None:
     target = str(target).strip()
     if target not in options and _POSITIONS.fullmatch(target):
         positions = re.findall(r"\d+", target)
-        return values.alternatives([option for at, option in enumerate(options) if str(at) in positions])
+        return alternatives([option for at, option in enumerate(options) if str(at) in positions])
     readings = {option for at, option in enumerate(options) if target in (str(at), option)}
     possible = (readings or set(options)) - {chosen}
     return possible.pop() if len(possible) == 1 else None

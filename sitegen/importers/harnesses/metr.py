@@ -6,14 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sitegen.errors import quoted
-from sitegen.importers import values
-from sitegen.importers.harnesses.reading import (
-    Record,
-    note,
-    outline,
-    records,
-    warning,
-)
+from sitegen.importers.harnesses.reading import note, outline, records, warning
+from sitegen.importers.values import Record, keyword, label, number, verdict
 from sitegen.results.schema import UNKNOWN_ERROR
 
 NAME = "METR"
@@ -38,20 +32,17 @@ def read(*paths: Path) -> Iterator[Record]:
         yield {"run": {"files": [path], "metrics": metrics | {_CONTINUOUS: {}}}}
         people = copies = 0
         for row in records(path):
-            model = values.label(row["alias"])
+            model = label(row["alias"])
             scaffold = row.get("scaffold") if model in compared else None
-            place = model, values.label(scaffold), values.label(row["task_id"])
-            if values.keyword(model) == "human":
+            place = model, label(scaffold), label(row["task_id"])
+            if keyword(model) == "human":
                 people += 1
             elif row.get("run_id") is not None and (place, row["run_id"]) in seen:
                 copies += 1
             else:
                 seen.add((place, row.get("run_id")))
-                yield _describe(row) | {
-                    "model": model,
-                    "settings": {"scaffold": scaffold},
-                    "attempt": attempts[place],
-                }
+                entrant = {"model": model, "settings": {"scaffold": scaffold}}
+                yield _describe(row) | entrant | {"attempt": attempts[place]}
                 attempts[place] += 1
         if people:
             yield note(path, f"{people:,} runs by people are baselines, not a model, and are left out.")
@@ -64,25 +55,23 @@ def _comparing_scaffolds(paths: Iterable[Path]) -> Generator[Record, None, set[s
     scaffolds: dict[str, dict[Any, set[str]]] = defaultdict(lambda: defaultdict(set))
     for path in paths:
         for row in records(path, share=0) if "scaffold" in outline(path) else ():
-            if (scaffold := values.label(row.get("scaffold"))) and values.keyword(row["alias"]) != "human":
-                scaffolds[str(values.label(row["alias"]))][row["task_id"]].add(scaffold)
+            if (scaffold := label(row.get("scaffold"))) and keyword(row["alias"]) != "human":
+                scaffolds[str(label(row["alias"]))][row["task_id"]].add(scaffold)
     compared = set()
     for model, tasks in scaffolds.items():
         mixed = sum(len(used) > 1 for used in tasks.values())
         if 2 * mixed > len(tasks):
             compared.add(model)
         elif mixed:
-            yield warning(
-                quoted(model), "ran a few tasks in several scaffolds, whose runs count as its attempts."
-            )
+            yield warning(quoted(model), "ran a few tasks in several scaffolds, which count as its attempts.")
     return compared
 
 
 def _describe(row: Record) -> Record:
-    score, passed = values.number(row.get(_CONTINUOUS, row.get("score"))), values.verdict(row.get(_BINARY))
+    score, passed = number(row.get(_CONTINUOUS, row.get("score"))), verdict(row.get(_BINARY))
     stamps = [row.get(key) for key in ("started_at", "completed_at")]
     timed = all(isinstance(stamp, int | float) and stamp > _MILLISECONDS_FROM for stamp in stamps)
-    fault = values.label(row.get("fatal_error_from"))
+    fault = label(row.get("fatal_error_from"))
     return {
         "item_id": row["task_id"],
         "fields": row,

@@ -7,9 +7,9 @@ from statistics import fmean
 from typing import Any
 
 from sitegen.errors import listed, quoted
-from sitegen.importers import values
-from sitegen.importers.harnesses.reading import Record, mismatch, note, warning
+from sitegen.importers.harnesses.reading import mismatch, note, warning
 from sitegen.importers.job import Job
+from sitegen.importers.values import Record, score
 
 NO_LENIENT = "none"
 LENIENT_SCORE = "lenient_score"
@@ -39,6 +39,7 @@ class ChosenMetrics:
             twin = next((twin for twin in twins if twin in others), None)
             self.lenient = _asked(job, "--lenient", settings.lenient, others) or twin
         self._grades: dict[str, dict[Any, list[float]]] = defaultdict(lambda: defaultdict(list))
+        self._with_gaps: set[str] = set()  # the metrics that left an attempt ungraded
         self._lacking, self._instead = Counter[str](), ""
         self._models: dict[str, bool] = {}  # whether any of its attempts has the metric
 
@@ -55,10 +56,11 @@ class ChosenMetrics:
             self._lacking[self.lenient] += 1
         elif self.lenient:
             lenient = self._counted(self.lenient, attempt)
-            if len(rows) == 1 and not lenient[0].get("unfinished") and _grade(rows[0]) is not None:
-                score = fmean(row["score"] for row in lenient) if lenient[1:] else lenient[0].get("score")
+            graded = any(row.get(key) is not None for row in rows for key in ("passed", "score"))
+            if len(rows) == 1 and graded and not lenient[0].get("unfinished"):
+                mean = fmean(row["score"] for row in lenient) if lenient[1:] else lenient[0].get("score")
                 passed = lenient[0].get("passed") if self.offered[self.lenient].get("verdicts") else None
-                return [attempt | rows[0] | {LENIENT_SCORE: score, "passed_lenient": passed}]
+                return [attempt | rows[0] | {LENIENT_SCORE: mean, "passed_lenient": passed}]
         return [attempt | row for row in rows]
 
     def _counted(self, name: str, attempt: Record) -> list[Record]:
@@ -66,19 +68,18 @@ class ChosenMetrics:
         rows = grade if isinstance(grade, list) else [grade]
         rows = [row if isinstance(row, dict) else {"score": row} for row in rows]
         for row in rows:
-            if (value := values.score(row.get("passed" if facts.get("verdicts") else "score"))) is not None:
+            if (value := score(row.get("passed" if facts.get("verdicts") else "score"))) is not None:
                 self._grades[name][attempt["item_id"] if facts.get("by_item") else None].append(value)
+            else:
+                self._with_gaps.add(name)
         return rows
 
     def notices(self, harness: str, subject: str, file: object) -> Iterator[Record]:
         strict, lenient = self.strict, self.lenient
         said = f"{harness}'s {quoted(strict)} decides a pass"
-        said += f", and {quoted(lenient)} a lenient pass" if lenient else ""
-        if rest := [name for name in self.offered if name not in (strict, lenient)]:
-            said += f". --metric and --lenient choose among these and {listed(rest, 4)}"
-        elif lenient:
-            said += ". --metric and --lenient change that"
-        yield note(subject, f"{said}.")
+        said += f", and {quoted(lenient)} a lenient pass." if lenient else "."
+        choice = f" --metric and --lenient choose among {listed(self.offered, 6)}."
+        yield note(subject, said + choice * (len(self.offered) > 1))
         yield from self.offered[strict].get("notices", ())
         if left_out := self._lacking[strict]:
             other = f" --metric {self._instead} reads those instead." if self._instead else ""
@@ -89,13 +90,11 @@ class ChosenMetrics:
             yield warning(file, f"{self._lacking[lenient]:,} items have no {lenient}. Was it cut short?")
         for name, groups in self._grades.items():
             facts, mean = self.offered[name], fmean(map(fmean, groups.values()))
-            what = facts.get("figure", name)
-            if differs := mismatch(harness, what, mean, facts.get("headline"), facts.get("why", "")):
+            what, why = facts.get("figure", name), facts.get("why", "")
+            if name in self._with_gaps:
+                why = f"It may count as failures the attempts that are unfinished here. {why}".strip()
+            if differs := mismatch(harness, what, mean, facts.get("headline"), why):
                 yield warning(file, differs)
-
-
-def _grade(row: Record) -> Any:
-    return row.get("score") if row.get("passed") is None else row["passed"]
 
 
 def _asked(job: Job, flag: str, wanted: str | None, names: Sequence[str]) -> str | None:

@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from sitegen.errors import listed, quoted
-from sitegen.importers import values
 from sitegen.importers.files.file import File, name_text
-from sitegen.importers.harnesses.reading import Record, note, opened, outline, records, warning
+from sitegen.importers.harnesses.reading import note, opened, outline, records, warning
+from sitegen.importers.values import Record, first, label, number, whole
 
 NAME = "MT-Bench"
 TOGETHER = True  # each judge has a file
@@ -31,15 +31,17 @@ _TWO_TURNS = (
 )
 
 
-@dataclass(frozen=True)
 class _Judgment:
-    file: File
-    judge: str
-    model: str
-    question: str
-    turn: int
-    time: float
-    cells: Record
+    def __init__(self, row: Record, file: File) -> None:
+        self.file, self.time = file, number(row.get("tstamp")) or 0
+        self.judge = label(first(row["judge"])) or ""
+        self.model, question = (label(row[key]) or "" for key in ("model", "question_id"))
+        self.turn = self.model, question, whole(row.get("turn")) or 1
+        score, self.cells = number(row["score"]), _chat(row.get("user_prompt") or "")
+        if self.cells.get("response") == _FAILED_CALL:  # the judge rated the text of an error
+            self.cells |= {"response": None, "finish_reason": "error"}
+        elif score is not None and 0 <= score <= _HIGHEST:  # -1 stands for no rating
+            self.cells |= {"score": score, "reason": row["judgment"]}
 
 
 def recognise(path: Path) -> bool:
@@ -57,45 +59,24 @@ def read(*paths: Path) -> Iterator[Record]:
     benches: dict[str, list[_Judgment]] = defaultdict(list)
     for file in (opened(path) for path in paths if _is_single(outline(path))):
         bench = name_text(file.folder.parent.name) if file.folder.name == "model_judgment" else "mt_bench"
-        benches[bench] += [_judgment(row, file) for row in records(file)]
+        benches[bench] += [_Judgment(row, file) for row in records(file)]
     for path in paths:
         if any(keys <= outline(path).keys() for keys in _PAIRWISE):
             said = "skipped, as it says which of two answers is better, and not whether either is good."
-            yield (note if benches else warning)(
-                path, f"{said} gen_judgment.py --mode single rates each answer."
-            )
+            yield (note if benches else warning)(path, f"{said} gen_judgment.py --mode single rates each.")
         elif not benches:
             yield warning(path, "skipped, as nothing in it is graded. gen_judgment.py rates the answers.")
     for bench, judgments in benches.items():
         yield from _read_bench(bench, judgments)
 
 
-def _judgment(row: Record, file: File) -> _Judgment:
-    judge = row["judge"][0] if isinstance(row["judge"], list) else row["judge"]
-    score, cells = values.number(row["score"]), _chat(row.get("user_prompt") or "")
-    if cells.get("response") == _FAILED_CALL:  # the judge rated the text of an error
-        cells |= {"response": None, "finish_reason": "error"}
-    elif score is not None and 0 <= score <= _HIGHEST:  # -1 stands for no rating
-        cells |= {"score": score, "reason": row["judgment"]}
-    names = (values.label(name) or "" for name in (judge, row["model"], row["question_id"]))
-    judge, model, question = names
-    turn, time = values.whole(row.get("turn")) or 1, values.number(row.get("tstamp")) or 0
-    return _Judgment(file, judge, model, question, turn, time, cells)
-
-
 def _chat(asked: str) -> Record:
     """Nothing where the judge was asked in other words: its prompt is not the model's."""
-    if turns := _between(_TWO_TURNS, asked):
-        roles = ("user", "assistant") * 2
-        chat = [{"role": role, "content": text} for role, text in zip(roles, turns, strict=True)]
-        return {"messages": chat, "response": turns[-1]}
-    if turns := _between(_ONE_TURN, asked):
-        chat = [
-            {"role": "user", "content": _REFERENCE.split(turns[0])[0]},
-            {"role": "assistant", "content": turns[1]},
-        ]
-        return {"messages": chat, "response": turns[1]}
-    return {}
+    turns = _between(_TWO_TURNS, asked)
+    if not turns and (turns := _between(_ONE_TURN, asked)):
+        turns[0] = _REFERENCE.split(turns[0])[0]
+    chat = [{"role": role, "content": text} for role, text in zip(cycle(("user", "assistant")), turns)]
+    return {"messages": chat, "response": turns[-1]} if turns else {}
 
 
 def _between(marks: tuple[str, ...], text: str) -> list[str]:
@@ -115,7 +96,7 @@ def _counting(judgments: list[_Judgment]) -> dict[tuple[str, str, int], _Judgmen
     """FastChat adds each round of judging to the same file. A new one shows where a turn comes again."""
     by_model: dict[str, list[dict[tuple[str, str, int], _Judgment]]] = defaultdict(lambda: [{}])
     for judgment in sorted(judgments, key=lambda judgment: judgment.time):
-        turn, rounds = (judgment.model, judgment.question, judgment.turn), by_model[judgment.model]
+        turn, rounds = judgment.turn, by_model[judgment.model]
         if turn in rounds[-1]:
             rounds.append({})
         rounds[-1][turn] = judgment
@@ -135,9 +116,7 @@ def _read_bench(bench: str, judgments: list[_Judgment]) -> Iterator[Record]:
             grades[turn][judge] = judgment.cells
         if repeats := count - len(latest):
             said = "The fullest round of judging counts, and the last among equals. FastChat averages them."
-            notices.append(
-                warning(files[0], f"{repeats:,} judgments are of a turn that was judged again. {said}")
-            )
+            notices.append(warning(files[0], f"{repeats:,} judgments are of a turn judged again. {said}"))
         if unrated := Counter(model for (model, _, _), last in latest.items() if "score" not in last.cells):
             counts = listed((f"{n:,} of {quoted(model)}" for model, n in sorted(unrated.items())), 5, str)
             said = f"turns with no answer, or no rating from 0 to {_HIGHEST}, are unfinished: {counts}."
@@ -147,12 +126,12 @@ def _read_bench(bench: str, judgments: list[_Judgment]) -> Iterator[Record]:
         metrics[judge] = {"label": f"{judge} rating", "falling": False, "doubt": doubt, "notices": notices}
     categories = _categories(files[0])
     yield {"run": {"files": files, "task": bench, "mark": "#", "metrics": metrics}}
-    for (model, question, number), by_judge in sorted(grades.items()):
+    for (model, question, turn_number), by_judge in sorted(grades.items()):
         yield {
             "model": model,
-            "item_id": f"{question}-turn-{number}",
+            "item_id": f"{question}-turn-{turn_number}",
             "family": categories.get(question) or bench,
-            "fields": {"turn": number, "category": categories.get(question)},
+            "fields": {"turn": turn_number, "category": categories.get(question)},
             "metrics": by_judge,
         }
 
@@ -160,4 +139,4 @@ def _read_bench(bench: str, judgments: list[_Judgment]) -> Iterator[Record]:
 def _categories(judgments: File) -> dict[str | None, Any]:
     nested = judgments.folder.name == "model_judgment"
     file = judgments.beside(judgments.folder.parent if nested else judgments.folder, "question.jsonl")
-    return {values.label(row["question_id"]): row.get("category") for row in records(file)} if file else {}
+    return {label(row["question_id"]): row.get("category") for row in records(file)} if file else {}

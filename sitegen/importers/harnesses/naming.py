@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from sitegen.errors import quoted
-from sitegen.importers.harnesses.reading import Record
+from sitegen.importers.files.file import name_text
 from sitegen.importers.harnesses.run import Entrant, Run
 from sitegen.importers.harnesses.settings import task_settings
 from sitegen.importers.job import Job
-from sitegen.importers.values import fingerprint
+from sitegen.importers.values import Record, fingerprint, label
 from sitegen.results.secrets import LONG_WORD, SECRET_OPTION, is_harmless_pair, is_plain
 
 _ADDRESS = re.compile(r"(?:https?|wss?)://", re.IGNORECASE)
@@ -23,11 +23,13 @@ _HOW_TO_ASK = re.compile(
     r"solver|^agent$|(^|_)cot($|_)|chain_of_thought|system_(prompt|message)|temperature|effort|thinking"
     r"|^max_(tokens|messages|turns|attempts)$"
 )
+_OTHER_NAME = "--model, or a name under [models] in sitegen.toml, gives another."
 _MOST_VARIED = 5  # arguments in the name of a task whose rerun is recognised
 
 
 def name_runs(runs: Sequence[Run], job: Job) -> None:
     """Of one harness. An agent does part of the work, so where there are several, each name says which."""
+    _name_by_paths([run for run in runs if run.stated.get("named_by_path")], job)
     entrants = [entrant for run in runs for entrant in run.entrants.values()]
     public, varied = _public_names((entrant.model for entrant in entrants), job), _varied(runs)
     agents = {entrant.agent for entrant in entrants} - {""}
@@ -42,12 +44,35 @@ def name_runs(runs: Sequence[Run], job: Job) -> None:
         run.take_names(task, {key: (named(who), asking | who.settings) for key, who in run.entrants.items()})
 
 
+def _name_by_paths(runs: Sequence[Run], job: Job) -> None:
+    """Nothing shows that two such runs are of one model, so namesakes get a part of their paths."""
+    namesakes = defaultdict(list)
+    for run in runs:
+        namesakes[str(label(run.stated.get("model"))), run.task, label(run.stated.get("dataset"))].append(run)
+    for (model, _, _), group in namesakes.items():
+        for run, difference in zip(group, _differences(group), strict=True):
+            name = run.stated["model"] = f"{model} ({label(difference)})" if difference else model
+            run.entrants = {key: who._replace(model=name) for key, who in run.entrants.items()}
+            job.note(quoted(name), f"named after a file or a folder. {_OTHER_NAME}")
+
+
+def _differences(runs: Sequence[Run]) -> list[str]:
+    """As few of the paths' last parts as will do, since the first ones may be a home folder."""
+    paths = [[*map(name_text, run.file.folder.parts), run.file.name] for run in runs]
+    common = set.intersection(*map(set, paths))
+    for depth in range(1, max(map(len, paths)) + 1):
+        endings = ["/".join(part for part in parts[-depth:] if part not in common) for parts in paths]
+        if len(set(endings)) == len(runs):
+            return endings
+    return [str(number + 1) for number in range(len(runs))]
+
+
 def _varied(runs: Sequence[Run]) -> set[str]:
     """The models that answered one item in several variants."""
     variants: dict[tuple[str, str], set[str]] = defaultdict(set)
     for run in runs:
         if any(entrant.variant for entrant in run.entrants.values()):
-            for key, item in run.table().select("model", "item_id").unique().collect().iter_rows():
+            for key, item in run.table.select("model", "item_id").unique().collect().iter_rows():
                 variants[run.entrants[key].model, item].add(run.entrants[key].variant)
     return {model for (model, _), used in variants.items() if len(used) > 1}
 
@@ -73,10 +98,9 @@ def _tasks(runs: Sequence[Run], job: Job) -> list[tuple[str, dict[str, str]]]:
     for group in groups.values():
         same_items = len({run.stated.get("first_question") for run in group}) == 1
         settings = {fingerprint([who.settings for who in run.entrants.values()]) for run in group}
+        all_ask = same_items and len(settings) > 1
         for run in group:
-            moved = [
-                key for key in arguments[run] if (same_items and len(settings) > 1) or _HOW_TO_ASK.search(key)
-            ]
+            moved = [key for key in arguments[run] if all_ask or _HOW_TO_ASK.search(key)]
             asking[run] = task_settings({key: arguments[run].pop(key) for key in moved})
     return [(task, asking.get(run, {})) for run, task in _spelled(runs, arguments, job).items()]
 
@@ -86,9 +110,8 @@ def _first_task(run: Run, job: Job) -> tuple[str, dict[str, str]]:
     given, stored = run.stated.get("arguments", {}), [facts for facts, _ in job.stored(run.harness)]
     tasks = {facts.task for facts in stored} - {run.task}
     subsets = (subset for size in range(_MOST_VARIED, 0, -1) for subset in combinations(given, size))
-    task = next(
-        (name for subset in subsets for name in _names(run, given, subset) if name in tasks), run.task
-    )
+    names = (name for subset in subsets for name in _names(run, given, subset))
+    task = next((name for name in names if name in tasks), run.task)
     asked = {
         setting
         for facts in stored
@@ -138,11 +161,8 @@ def _public_names(names: Iterable[str], job: Job) -> dict[str, str]:
     for name, shown in short.items():
         public[name] = f"{shown} ({fingerprint(name)})" if uses[shown] > 1 and shown != name else shown
         if shown != name:
-            job.note(
-                quoted(public[name]),
-                "named so to keep a path, an address or a key off the site. --model, or a name under "
-                "[models] in sitegen.toml, gives another.",
-            )
+            said = "named so to keep a path, an address or a key off the site."
+            job.note(quoted(public[name]), f"{said} {_OTHER_NAME}")
     return public
 
 

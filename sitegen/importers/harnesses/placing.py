@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from sitegen.errors import SitegenError, quoted
-from sitegen.importers import values
 from sitegen.importers.job import Job
+from sitegen.importers.values import field, label, level
 
 NO_FIELD = "none"
 FIELD_FAMILY = "field_family"  # a column that holds the field until `families` has judged it
@@ -19,11 +19,8 @@ class ItemFields:
         self.asked = {"family": job.settings.family_field, "level": job.settings.level_field}
         self.used: dict[str, str] = {}
         usual = _USUAL if guess_family else _USUAL | {"family": ()}
-        self._names = {
-            column: (asked,) if asked else usual[column]
-            for column, asked in self.asked.items()
-            if asked != NO_FIELD
-        }
+        wanted = {column: asked for column, asked in self.asked.items() if asked != NO_FIELD}
+        self._names = {column: (asked,) if asked else usual[column] for column, asked in wanted.items()}
         self._seen: dict[str, None] = {}
         self._unreadable: set[str] = set()
 
@@ -38,7 +35,7 @@ class ItemFields:
         placed = {}
         for column, names in self._names.items():
             for name in names:
-                if (value := self._read(column, name, values.field(fields, name), item_id)) is not None:
+                if (value := self._read(column, name, field(fields, name), item_id)) is not None:
                     placed[FIELD_FAMILY if column == "family" else column] = value
                     self.used[column] = name
                     break
@@ -54,15 +51,13 @@ class ItemFields:
         if value is None:
             return None
         if column == "family":
-            return values.label(next(iter(value), None) if isinstance(value, list) else value)
+            return label(next(iter(value), None) if isinstance(value, list) else value)
         try:
-            return len(value) if isinstance(value, list) else values.level(value)
+            return len(value) if isinstance(value, list) else level(value)
         except ValueError as error:
             if self.asked[column]:
-                raise SitegenError(
-                    f"{quoted(name)} is {quoted(value)} for item {quoted(item_id)}, which is not {error}.",
-                    fix="Choose another field with --level-field, or use this one as --family-field.",
-                    file=self._file,
-                ) from error
+                cause = f"{quoted(name)} is {quoted(value)} for item {quoted(item_id)}, which is not {error}."
+                fix = "Choose another field with --level-field, or use this one as --family-field."
+                raise SitegenError(cause, fix=fix, file=self._file) from error
             self._unreadable.add(name)
             return None

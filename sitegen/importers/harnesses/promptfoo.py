@@ -2,25 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from sitegen.importers import conversation, values
+from sitegen.importers import conversation
 from sitegen.importers.files.file import File
-from sitegen.importers.files.json_stream import open_json
 from sitegen.importers.harnesses.promptfoo_row import describe, faults, prompt_of, variables
-from sitegen.importers.harnesses.reading import (
-    Record,
-    is_given,
-    note,
-    opened,
-    outline,
-    records,
-    warning,
-)
+from sitegen.importers.harnesses.reading import below, is_given, note, opened, outline, records, warning
 from sitegen.importers.harnesses.settings import answer_settings
-from sitegen.importers.values import fingerprint
+from sitegen.importers.values import Record, field, fingerprint, label, text, total
 from sitegen.results.schema import GRADER_ERROR
 
 NAME = "promptfoo"
@@ -28,7 +19,6 @@ NAME = "promptfoo"
 _ALL_ASSERTIONS = "success"
 _MEAN_OF_ASSERTIONS = "score"
 _LONGEST_NAME = 40
-
 
 _Column = tuple[str, str, Any]  # a provider, a prompt, and their number in promptfoo's table
 _Test = tuple[str, Any]  # an id and a number
@@ -38,13 +28,11 @@ def recognise(path: Path) -> bool:
     start = outline(path)
     body = start["results"] if isinstance(start.get("results"), dict) else start
     prompts = body["prompts"] if isinstance(body.get("prompts"), list) else []
-    marked = "evalId" in start or any(values.field(prompt, "provider") for prompt in prompts)
+    marked = "evalId" in start or any(field(prompt, "provider") for prompt in prompts)
     if marked and {"version", "timestamp"} <= body.keys():
         return True
     row = body["results"][0] if isinstance(body.get("results"), list) and body["results"] else start
-    return (
-        isinstance(row, dict) and {"success", "vars"} <= row.keys() and isinstance(row.get("provider"), dict)
-    )
+    return isinstance(field(row, "provider"), dict) and {"success", "vars"} <= row.keys()
 
 
 def read(path: Path) -> Iterator[Record]:
@@ -66,27 +54,21 @@ def read(path: Path) -> Iterator[Record]:
             asked = bare[_item_id(row), row.get("testIdx")]
             asked[row.get("promptIdx") or 0] = prompt and fingerprint(prompt), row.get("repeatGroupId")
     stats = header["stats"] or {}
-    if total := sum(stats.get(key) or 0 for key in ("successes", "failures", "errors")):
-        metrics[_ALL_ASSERTIONS]["headline"] = stats["successes"] / total if "successes" in stats else None
-    time, family = str(header["timestamp"] or ""), values.field(header, "config.description")
+    if "successes" in stats and (count := total([stats], "successes", "failures", "errors")):
+        metrics[_ALL_ASSERTIONS]["headline"] = stats["successes"] / count
+    time, family = str(header["timestamp"] or ""), field(header, "config.description")
     yield {"run": {"files": [file], "time": time, "metrics": metrics, "family_in_fields": True}}
     competitors, crashes, unchecked = _competitors(columns, header), Counter[str](), 0
-    stripped = yield from _stripped_ids(bare, file, templated=any("{{" in prompt for _, prompt, _ in columns))
+    stripped = _stripped_ids(bare, templated=any("{{" in prompt for _, prompt, _ in columns))
+    if not all(any(asked[min(asked)]) for asked in bare.values()):
+        yield warning(file, "has neither variables nor prompts, so each repeat counts as an item.")
     for row in _rows(file, header):
         cells, item, grades = describe(row), _item_id(row), _grades(row, metrics)
         crashes.update(name for name, grade in grades.items() if grade.get("unfinished") == GRADER_ERROR)
         unchecked += grades[_ALL_ASSERTIONS].get("reason", cells["reason"]) == "No assertions"
-        yield (
-            cells
-            | competitors[_column(row)]
-            | {
-                "item_id": stripped.get((item, row.get("testIdx")), item),
-                "fields": variables(row)
-                | (values.field(row, "testCase.metadata") or row.get("metadata") or {}),
-                "family": family,
-                "metrics": grades,
-            }
-        )
+        metadata = field(row, "testCase.metadata") or row.get("metadata") or {}
+        cells |= {"item_id": stripped.get((item, row.get("testIdx")), item), "family": family}
+        yield cells | competitors[_column(row)] | {"fields": variables(row) | metadata, "metrics": grades}
     for name, count in crashes.items():
         said = f"{count:,} rows are unfinished, as their grader crashed. promptfoo counts them as failures."
         metrics[name]["notices"] = [warning(file, said)]
@@ -98,20 +80,15 @@ def read(path: Path) -> Iterator[Record]:
 
 def _rows(file: File, header: Record) -> Iterator[Record]:
     if "results" not in outline(file):
-        yield from records(file, share=0.5)
-        return
-    with open_json(file, share=0.5) as stream:
-        yield from stream.below(
-            ["results"] * (2 if isinstance(outline(file)["results"], dict) else 1), header
-        )
-        stream.finish()
+        return records(file, share=0.5)
+    depth = 2 if isinstance(outline(file)["results"], dict) else 1
+    return below(file, *["results"] * depth, rest=header, share=0.5)
 
 
 def _grades(row: Record, metrics: Iterable[str]) -> Record:
     """Only `success` comes with a verdict."""
-    scores = dict.fromkeys((_ALL_ASSERTIONS, _MEAN_OF_ASSERTIONS), row.get("score")) | (
-        row.get("namedScores") or {}
-    )
+    scores = dict.fromkeys((_ALL_ASSERTIONS, _MEAN_OF_ASSERTIONS), row.get("score"))
+    scores |= row.get("namedScores") or {}
     strictly, otherwise = faults(row)
     grades = {name: {"score": scores.get(name)} | otherwise for name in metrics}
     return grades | {_ALL_ASSERTIONS: {"passed": row["success"], "score": scores[_ALL_ASSERTIONS]} | strictly}
@@ -119,36 +96,32 @@ def _grades(row: Record, metrics: Iterable[str]) -> Record:
 
 def _column(row: Record) -> _Column:
     provider, prompt = row["provider"], row.get("prompt") or {}
-    label = values.text(prompt.get("label") or prompt.get("display") or row.get("promptId"))
-    return str(values.label(provider.get("label") or provider["id"])), label or "", row.get("promptIdx")
+    title = text(prompt.get("label") or prompt.get("display") or row.get("promptId"))
+    return str(label(provider.get("label") or provider["id"])), title or "", row.get("promptIdx")
 
 
 def _item_id(row: Record) -> str:
     """Repeats get new test numbers, so a test is known by its variables and what it asserts."""
-    description = values.label(values.field(row, "testCase.description"))
-    checks = [[check.get("type"), check.get("value")] for check in values.field(row, "testCase.assert") or ()]
+    description = label(field(row, "testCase.description"))
+    checks = [[check.get("type"), check.get("value")] for check in field(row, "testCase.assert") or ()]
     # Ids are published even where text is not, so they hold none of the variables.
     return f"{(description or 'test')[: 2 * _LONGEST_NAME]} #{fingerprint([variables(row), checks])}"
 
 
-def _stripped_ids(
-    bare: dict[_Test, Any], file: File, *, templated: bool
-) -> Generator[Record, None, dict[_Test, str]]:
+def _stripped_ids(bare: dict[_Test, Any], *, templated: bool) -> dict[_Test, str]:
     """Where promptfoo was told to leave the variables out, the prompt that they filled tells tests apart."""
     marks = {}
     for (item, number), asked in bare.items():
         prompt, group = asked[min(asked)]
         marks[item, number] = prompt or fingerprint(group or number)
-        if not (prompt or group):
-            yield warning(file, "has neither variables nor prompts, so each repeat counts as an item.")
     uses = Counter(item for item, _ in {(item, mark) for (item, _), mark in marks.items()})
     return {test: f"{test[0]}-{mark}" for test, mark in marks.items() if templated or uses[test[0]] > 1}
 
 
-def _prompt_name(label: str) -> str:
+def _prompt_name(title: str) -> str:
     """A prompt without a label goes by its whole template, which is too long and may be private."""
-    is_label = 0 < len(label) <= _LONGEST_NAME and not re.search(r"[{\n/\\]", label)
-    return label if is_label else f"prompt {fingerprint(label)[:6]}"
+    is_label = 0 < len(title) <= _LONGEST_NAME and not re.search(r"[{\n/\\]", title)
+    return title if is_label else f"prompt {fingerprint(title)[:6]}"
 
 
 def _competitors(columns: dict[_Column, Record], header: Record) -> dict[_Column, Record]:
@@ -159,9 +132,7 @@ def _competitors(columns: dict[_Column, Record], header: Record) -> dict[_Column
     for (provider, prompt), group in twins.items():
         configs = _provider_configs(header, provider)
         configs = configs if len(configs) == len(group) else [None] * len(group)
-        settings = [
-            _settings(header, columns[column], config) for column, config in zip(group, configs, strict=True)
-        ]
+        settings = [_settings(header, columns[column], configs[at]) for at, column in enumerate(group)]
         alike = len({fingerprint(answer_settings(*tables)) for tables in settings}) < len(group)
         for at, column in enumerate(group):
             competitors[column] = {
@@ -175,14 +146,14 @@ def _competitors(columns: dict[_Column, Record], header: Record) -> dict[_Column
 
 def _provider_configs(header: Record, name: str) -> list[Any]:
     """A provider is given as an id, as a table with an id, or as a table under its id."""
-    given = values.field(header, "config.providers")
+    given = field(header, "config.providers")
     configs = []
     for entry in given if isinstance(given, list) else [given]:
         provider = entry if isinstance(entry, dict) else {"id": entry}
         if "id" not in provider and len(provider) == 1:
             [(key, inner)] = provider.items()
             provider = {"id": key} | (inner if isinstance(inner, dict) else {})
-        if values.label(provider.get("label") or provider.get("id")) == name:
+        if label(provider.get("label") or provider.get("id")) == name:
             configs.append(provider.get("config"))
     return configs
 
@@ -191,11 +162,8 @@ def _settings(header: Record, row: Record, config: Any) -> list[Any]:
     prompts, column = header["prompts"] or (), row.get("promptIdx")
     template = prompts[column].get("raw") if isinstance(column, int) and column < len(prompts) else None
     # A test's options are merged into its prompt's config, and may name the grader.
-    options = values.field(row, "testCase.options") or {}
-    asked = {
-        name: value
-        for name, value in (values.field(row, "prompt.config") or {}).items()
-        if name not in options
-    }
+    options = field(row, "testCase.options") or {}
+    given = field(row, "prompt.config") or {}
+    asked = {name: value for name, value in given.items() if name not in options}
     provider = row["provider"]
     return [config, provider.get("config"), asked, {"id": provider.get("id"), "prompt": template}]

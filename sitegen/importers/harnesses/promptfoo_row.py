@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from sitegen.importers import conversation, values
-from sitegen.importers.harnesses.reading import Record, with_reply
+from sitegen.importers import conversation
+from sitegen.importers.values import Record, field, number, text
 from sitegen.results.messages import last_words, turns_of
 from sitegen.results.schema import CACHED, GRADER_ERROR, UNKNOWN_ERROR
 
@@ -32,40 +32,40 @@ _MEASURES = ("context-faithfulness", "context-recall", "context-relevance", "ans
 
 
 def variables(row: Record) -> Record:
-    given = values.field(row, "testCase.vars") or row.get("vars") or {}
+    given = field(row, "testCase.vars") or row.get("vars") or {}
     return {key: value for key, value in given.items() if key[:1] != "_" and key != "sessionId"}
 
 
 def prompt_of(row: Record) -> Any:
-    return _unless_stripped(values.field(row, "prompt.raw"))
+    return _unless_stripped(field(row, "prompt.raw"))
 
 
 def describe(row: Record) -> Record:
     response = row.get("response") or {}
     cached = response.get("cached")  # the time and the zero cost of the cache are not the model's
-    latency, cost = values.number(row.get("latencyMs")), row.get("cost", response.get("cost"))
+    latency, cost = number(row.get("latencyMs")), row.get("cost", response.get("cost"))
     return {
         **_texts(row),
         "expected": _expected(row),
-        "reason": values.field(row, "gradingResult.reason"),
+        "reason": field(row, "gradingResult.reason"),
         "finish_reason": response.get("finishReason"),
         "cost": None if cached and not cost else cost,
         CACHED: bool(cached) or None,
-        "tokens": values.field(response, "tokenUsage.total"),
+        "tokens": field(response, "tokenUsage.total"),
         "seconds": None if cached or latency is None else latency / 1000,
     }
 
 
 def _texts(row: Record) -> Record:
-    output = _unless_stripped(values.field(row, "response.output"))
+    output = _unless_stripped(field(row, "response.output"))
     cells = conversation.given(prompt_of(row)) | {"response": output}
-    chat = values.field(row, "response.metadata.messages")  # with a simulated user or an attacker
+    chat = field(row, "response.metadata.messages")  # with a simulated user or an attacker
     if output and prompt_of(row) and (said := last_words(turns_of(chat))):
         is_transcript = str(output).startswith(("User: ", "Assistant: "))
         prompt = conversation.prompt_text(prompt_of(row))
         return {"prompt": prompt, "messages": chat, "response": said if is_transcript else output}
     reply = _calling(output)
-    return with_reply(cells, reply) if reply.get("tool_calls") else cells
+    return conversation.with_reply(cells, reply) if reply.get("tool_calls") else cells
 
 
 def _calling(output: Any) -> Record:
@@ -73,7 +73,7 @@ def _calling(output: Any) -> Record:
     if isinstance(output, str):
         calls = [json.loads(call) for call in _ANTHROPICS_CALL.findall(output) if _is_json(call)]
         return {"content": _ANTHROPICS_CALL.sub("", output).strip(), "tool_calls": calls}
-    if values.field(output, "role") == "assistant":
+    if field(output, "role") == "assistant":
         return dict(output)
     parts = [part for part in (output if isinstance(output, list) else [output]) if isinstance(part, dict)]
     calls = [part.get("functionCall", part) for part in parts if "functionCall" in part or _is_call(part)]
@@ -81,7 +81,7 @@ def _calling(output: Any) -> Record:
 
 
 def _is_call(part: Record) -> bool:
-    return bool(values.field(part, "function.name")) or part.keys() == {"name", "arguments"}
+    return bool(field(part, "function.name")) or part.keys() == {"name", "arguments"}
 
 
 def faults(row: Record) -> tuple[Record, Record]:
@@ -89,11 +89,12 @@ def faults(row: Record) -> tuple[Record, Record]:
 
     An assertion that truly failed stands beside one that crashed.
     """
-    if _is_error(row):
-        error = {"unfinished": "error"} | ({"response": None} if values.field(row, "response.error") else {})
+    ungraded = row.get("error") and not row.get("gradingResult")
+    if row.get("failureReason", _ERROR if ungraded else None) == _ERROR:
+        error = {"unfinished": "error"} | ({"response": None} if field(row, "response.error") else {})
         return error, error
     failed = [check for check in _checks(row.get("gradingResult") or {}) if not check.get("pass")]
-    if not row.get("gradingResult") and row.get("error"):
+    if ungraded:
         failed = [{"reason": row["error"]}]
     if not any(map(_crashed, failed)):
         return {}, {}
@@ -110,7 +111,7 @@ def _failure(check: Record, row: Record) -> Record | None:
     reason = str(check.get("reason"))
     if not _crashed(check):
         return {"reason": check.get("reason")}
-    if _NOT_JSON.match(reason) and not _is_json(values.field(row, "response.output")):
+    if _NOT_JSON.match(reason) and not _is_json(field(row, "response.output")):
         return {"reason": "The response is not valid JSON."}
     if _LACKS_A_PART.match(reason) and not _NOT_JSON.match(reason):
         return {"reason": None, "finish_reason": UNKNOWN_ERROR}
@@ -125,12 +126,6 @@ def _is_json(output: Any) -> bool:
     return True
 
 
-def _is_error(row: Record) -> bool:
-    if "failureReason" in row:
-        return bool(row["failureReason"] == _ERROR)
-    return bool(row.get("error")) and not row.get("gradingResult")
-
-
 def _checks(result: Record) -> list[Record]:
     if parts := result.get("componentResults"):
         return [check for part in parts if part for check in _checks(part)]
@@ -139,7 +134,7 @@ def _checks(result: Record) -> list[Record]:
 
 def _crashed(check: Record) -> bool:
     reason, metadata = str(check.get("reason")), check.get("metadata") or {}
-    if values.field(check, "assertion.type") in _MEASURES and check.get("score") == 0:
+    if field(check, "assertion.type") in _MEASURES and check.get("score") == 0:
         return not re.search(r"\b[01]\.00 is ", reason)
     judged = "renderedGradingPrompt" in metadata  # the reason is then in the judge's own words
     return bool(metadata.get("graderError") or (_CRASH.match(reason) and not judged))
@@ -152,17 +147,17 @@ def _has_slack(row: Record) -> bool:
     return any(check.get("threshold") is not None for check in (test, *sets))
 
 
-def _unless_stripped(text: Any) -> Any:
-    return None if text in _STRIPPED else text
+def _unless_stripped(said: Any) -> Any:
+    return None if said in _STRIPPED else said
 
 
 def _expected(row: Record) -> str | None:
     """The value of the test's one assertion that compares with a key, with its variables filled in."""
-    components = values.field(row, "gradingResult.componentResults") or ()
-    checks = values.field(row, "testCase.assert") or [check.get("assertion") or {} for check in components]
-    keys = [values.text(check.get("value")) for check in checks if check.get("type") in _KEYED]
+    components = field(row, "gradingResult.componentResults") or ()
+    checks = field(row, "testCase.assert") or [check.get("assertion") or {} for check in components]
+    keys = [text(check.get("value")) for check in checks if check.get("type") in _KEYED]
     if len(keys) != 1 or not keys[0] or keys[0].startswith("file://"):
         return None
     given = variables(row)
-    key = _VARIABLE.sub(lambda found: values.text(values.field(given, found[1])) or found[0], keys[0])
+    key = _VARIABLE.sub(lambda found: text(field(given, found[1])) or found[0], keys[0])
     return None if "{{" in key else key

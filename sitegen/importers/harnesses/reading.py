@@ -2,26 +2,19 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from sitegen.errors import quoted
 from sitegen.importers.files import json_stream
-from sitegen.importers.files.file import File, name_text
-from sitegen.results.schema import UNKNOWN_ERROR
+from sitegen.importers.files.file import File
+from sitegen.importers.values import Record as Record
 
-Record = dict[str, Any]
-
-LIKE_A_VERDICT = re.compile(r"acc|exact|^em$|pass|(?<!in)correct|strict|success", re.IGNORECASE)
-NO_GRADES = "skipped, as none of its metrics grades single items."
 _ROUNDING = 6e-5  # some harnesses print four decimals
 
 
@@ -79,6 +72,13 @@ def records(path: Path | File, share: float = 1) -> Generator[Any]:
     return json_stream.records(opened(path), share)
 
 
+def below(path: Path | File, *keys: str, rest: Record | None = None, share: float = 1) -> Iterator[Any]:
+    """The elements of the array under these keys. Other values go in `rest`, if it has their key."""
+    with json_stream.open_json(opened(path), share) as stream:
+        yield from stream.below(keys, rest)
+        stream.finish()
+
+
 def sheet(path: Path | File) -> pl.LazyFrame | None:
     """The cells, as text, of a file that holds one table."""
     return GIVEN_FILES.get().sheet(opened(path))
@@ -92,50 +92,13 @@ def warning(about: object, text: str) -> Record:
     return {"warning": text, "about": str(about)}
 
 
+def ungraded(path: Path | File) -> Record:
+    return warning(path, "skipped, as none of its metrics grades single items.")
+
+
 def mismatch(source: str, what: str, ours: float | None, theirs: object, why: str = "") -> str | None:
     """What to say if the rows do not give the source's own figure."""
     if ours is None or not isinstance(theirs, int | float) or math.isnan(theirs):
         return None
     said = f"the rows give {ours:.4g} for {what}, but {source} reports {theirs:.4g}."
     return f"{said} {why or 'The report uses the rows.'}" if abs(ours - theirs) > _ROUNDING else None
-
-
-def unknown_error(cause: str) -> Record:
-    """The cells of an attempt that its source fails for an error that may or may not be the model's."""
-    return {"passed": False, "finish_reason": UNKNOWN_ERROR, "failure_mode": cause}
-
-
-def with_reply(asked: Record, reply: Record) -> Record:
-    """The cells of a prompt, with the model's turn after it."""
-    before = asked.get("messages") or [{"role": "user", "content": asked.get("prompt")}]
-    return asked | {"messages": [*before, reply | {"role": "assistant"}]}
-
-
-def seconds_between(start: str | None, end: str | None) -> float | None:
-    if not (start and end):
-        return None
-    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
-
-
-def names_by_path(runs: Sequence[tuple[str, str, File]]) -> Generator[Record, None, list[str]]:
-    """A name for each (name, task, file). Where two share a name and a task, their paths tell them apart."""
-    namesakes = defaultdict(list)
-    for name, task, file in runs:
-        namesakes[name, task].append(file)
-    differences = dict(pair for files in namesakes.values() for pair in _differences(files))
-    names = [f"{name} ({differences[file]})" if differences[file] else name for name, _, file in runs]
-    for name in names:
-        other = "--model, or a name under [models] in sitegen.toml, gives another."
-        yield note(quoted(name), f"named after a file or a folder. {other}")
-    return names
-
-
-def _differences(files: list[File]) -> Iterator[tuple[File, str]]:
-    """As few of the paths' last parts as will do, since the first ones may be a home folder."""
-    paths = [[*map(name_text, file.folder.parts), file.name] for file in files]
-    common = set.intersection(*map(set, paths))
-    for depth in range(1, max(map(len, paths)) + 1):
-        endings = ["/".join(part for part in parts[-depth:] if part not in common) for parts in paths]
-        if len(set(endings)) == len(files):
-            return zip(files, endings, strict=True)
-    return ((file, str(number)) for number, file in enumerate(files, 1))

@@ -8,26 +8,24 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from sitegen.errors import SitegenError, quoted
-from sitegen.importers import conversation, values
+from sitegen.importers import conversation
 from sitegen.importers.files.limits import MAX_CELL, too_long
 from sitegen.importers.harnesses.metrics import LENIENT_SCORE, ChosenMetrics
 from sitegen.importers.harnesses.placing import FIELD_FAMILY, ItemFields
-from sitegen.importers.harnesses.reading import Record, mismatch, opened
+from sitegen.importers.harnesses.reading import mismatch, opened
 from sitegen.importers.harnesses.settings import answer_settings, harmless_settings
 from sitegen.importers.job import TASK, Job
 from sitegen.importers.spool import Spool
-from sitegen.importers.values import fingerprint
+from sitegen.importers.values import Record, field, fingerprint, label, score, verdict
 from sitegen.results.cells import READERS
 from sitegen.results.error_text import ENDED_IN_ERROR, ENDED_IN_GRADER
-from sitegen.results.grading import lower_is_better
+from sitegen.results.grading import Metric, lower_is_better
 from sitegen.results.metadata import Choice, FileFacts
 from sitegen.results.schema import CACHED, COLUMNS
 
-__all__ = ["LENIENT_SCORE", "Entrant", "Run", "by_task", "tell"]
-
 _STACK_TRACE = re.compile(r"Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$", re.MULTILINE)
 _TYPES = COLUMNS | {LENIENT_SCORE: pl.Float64(), CACHED: pl.Boolean()}
-_READ = READERS | {LENIENT_SCORE: values.score, CACHED: values.verdict, "trial": fingerprint}
+_READ = READERS | {LENIENT_SCORE: score, CACHED: verdict, "trial": fingerprint}
 _ALWAYS = ("model", "item_id", "phase", "passed", "score", "family", "level", "prompt", "expected")
 # The reason of an unfinished attempt is an error's text, which can hold keys and paths.
 _UNGRADED = dict.fromkeys(("passed", "passed_lenient", "score", LENIENT_SCORE, "reason"))
@@ -66,8 +64,7 @@ class Run:
         self.questions: dict[str, tuple[int, int]] = {}  # by item, hashes of its question and its detail
         self.renumbered = bool(stated.get("renumbered"))  # its items do not have the harness's ids
         self.refusal: SitegenError | None = None  # why its scores are no verdicts
-        self.metrics: dict[str, str] = {}  # score and LENIENT_SCORE, where a threshold grades them
-        self.falling: set[str] = set()  # the metrics for which lower is better
+        self.metrics: dict[str, Metric] = {}  # of score and LENIENT_SCORE, where a threshold grades them
         self.metric_guessed = False  # another would grade otherwise, and the author was warned
         self.choices: list[Choice] = []  # how it was graded, where `metrics` does not say
         self.fields = ItemFields(job, self.file, guess_family=bool(stated.get("family_in_fields")))
@@ -87,10 +84,6 @@ class Run:
     def prefix(self) -> str:
         return self.task and self.task + str(self.stated.get("mark", "/"))
 
-    @property
-    def models(self) -> list[str]:
-        return sorted(set(self.names.values()))
-
     def add(self, attempt: Record) -> None:
         if "metrics" in attempt and not self._chosen:
             self._chosen = ChosenMetrics({name: {} for name in attempt["metrics"]}, self.job)
@@ -103,17 +96,14 @@ class Run:
                 self._copies += 1
                 return
             self._recorded.add(record)
-        if (item := values.label(attempt["item_id"])) is None:
+        if (item := label(attempt["item_id"])) is None:
             raise KeyError("an item's id")
         if attempt.get("question") is not None and item not in self.questions:
             self.questions[item] = hash(repr(attempt["question"])), hash(repr(attempt.get("detail")))
-        place = {"model": self._handle(attempt), "item_id": item} | self.fields.of(
-            attempt.get("fields"), item
-        )
-        pictures, file = self.job.pictures, self.file.path
-        names = pictures.names(attempt.get("image"), file) or pictures.in_messages(
-            attempt.get("messages"), file
-        )
+        place = {"model": self._handle(attempt), "item_id": item}
+        place |= self.fields.of(attempt.get("fields"), item)
+        names = self.job.pictures.names(attempt.get("image"), self.file.path)
+        names = names or self.job.pictures.in_messages(attempt.get("messages"), self.file.path)
         for cells in rows:
             cells = cells | conversation.texts(cells) | {"image": names or None}
             if why := cells.get("unfinished"):
@@ -132,12 +122,12 @@ class Run:
         ]
         key = repr(stated if "settings" in attempt else stated[:-1])
         if key not in self._handles:
-            if (name := values.label(model)) is None:
+            if (name := label(model)) is None:
                 raise KeyError("a model's name")
             self._handles[key] = handle = str(len(self._handles))
             tables = settings if isinstance(settings, list) else [settings]
             if self.job.settings.model:  # the author says which model these jobs ran
-                tables = [table for table in tables if not values.field(table, "job_id")]
+                tables = [table for table in tables if not field(table, "job_id")]
             self.entrants[handle] = Entrant(
                 name, agent or "", variant or "", suffix or "", answer_settings(*tables)
             )
@@ -154,7 +144,7 @@ class Run:
 
     def close(self) -> None:
         """Until now the reader may have added to what it stated."""
-        self.origins = [opened(file) for file in self.stated["files"]]
+        self.origins = [opened(file) for file in self.stated["files"] if file]
         self.time: str | None = self.stated.get("time")  # a run without one is never taken for a repeat
         if not (self.rows or self._chosen):
             return
@@ -162,24 +152,23 @@ class Run:
         if self._copies:
             self.job.note(self.file, f"{self._copies:,} records repeat an item of the run, and are left out.")
         self._spool.flush()
-        self._table = self._spool.scan()
+        self.table = self._spool.scan()
         if self._chosen:
             self._take_metrics(self._chosen)
             return
-        passed, score = self._table.select(pl.col("passed", "score").mean()).collect().row(0)
-        if passed is None and score is not None:
-            self.metrics["score"] = "score"
-        mean = score if passed is None else passed
+        passed, scored = self.table.select(pl.col("passed", "score").mean()).collect().row(0)
+        if passed is None and scored is not None:
+            self.metrics["score"] = Metric("score")
+        mean = scored if passed is None else passed
         if differs := mismatch(self.harness, "the mean", mean, self.stated.get("headline")):
             self.job.warn(self.file, differs)
 
     def _take_metrics(self, chosen: ChosenMetrics) -> None:
         facts = chosen.offered[chosen.strict]
         for column, name in (("score", chosen.strict), (LENIENT_SCORE, chosen.lenient)):
-            if name and not chosen.offered[name].get("verdicts"):
-                self.metrics[column] = str(chosen.offered[name].get("label") or name)
-                if chosen.offered[name].get("falling", lower_is_better(name)):
-                    self.falling.add(self.metrics[column])
+            if name and not (offer := chosen.offered[name]).get("verdicts"):
+                falling = bool(offer.get("falling", lower_is_better(name)))
+                self.metrics[column] = Metric(str(offer.get("label") or name), falling)
         if facts.get("verdicts") and facts.get("label"):
             self.choices.append(Choice("metric", facts["label"]))
         if chosen.lenient:
@@ -206,29 +195,23 @@ class Run:
         self.revise(
             model=pl.col("model").replace(handles),
             item_id=pl.lit(self.prefix) + pl.col("item_id"),
-            family=pl.col("family").fill_null(pl.lit(values.label(task), pl.String)),
+            family=pl.col("family").fill_null(pl.lit(label(task), pl.String)),
         )
         if "cost" in self._spool.columns:  # a harness that does not know a model's price writes 0
-            paid = self._table.filter(pl.col("cost") != 0).select("model").unique().collect()["model"]
+            paid = self.table.filter(pl.col("cost") != 0).select("model").unique().collect()["model"]
             self.revise(cost=pl.when(pl.col("model").is_in(paid.to_list())).then("cost"))
-
-    def table(self) -> pl.LazyFrame:
-        return self._table
 
     def table_for_many_queries(self) -> pl.LazyFrame:
         """A small one is read once, as opening its file is most of the work of each query."""
-        return self._table.collect().lazy() if self._spool.is_small else self._table
+        return self.table.collect().lazy() if self._spool.is_small else self.table
 
     def revise(self, **columns: pl.Expr) -> None:
         if columns:
-            self._table = self._table.with_columns(**columns)
+            self.table = self.table.with_columns(**columns)
 
     def renumber(self, ids: Mapping[str, str]) -> None:
         self.revise(item_id=pl.col("item_id").replace(ids))
         self.renumbered = True
-
-    def leave_out(self, rows: pl.Expr) -> None:
-        self._table = self._table.filter(~rows)
 
     def facts(self) -> FileFacts:
         competitors: dict[str, dict[str, Any]] = {}
@@ -244,7 +227,7 @@ class Run:
             replay={name: str(value) for name, value in replay.items() if value is not None} or None,
             lenient_rule=self._lenient_rule,
             choices=tuple(self.choices),
-            run_settings=dict.fromkeys(self.models, shown) if shown else {},
+            run_settings=dict.fromkeys(sorted(self.names.values()), shown) if shown else {},
             competitors=None if self.job.reruns else competitors,
             trials=self.trials or None,
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sitegen.importers import values
+from sitegen.importers.values import field, fingerprint, text
 from sitegen.results.secrets import LONG_WORD, SECRET_NAME, SHORT_WORD, is_harmless_pair, is_plain
 
 # The only run settings that are stored: the others can hold keys, paths and addresses.
@@ -39,8 +39,8 @@ _NUMBER = re.compile(r"-?\d{1,7}(\.\d+)?")
 
 
 def harmless_settings(*tables: Any) -> dict[str, str]:
-    found = ((name, values.field(table, name)) for table in tables for name in _HARMLESS)
-    return {name: str(values.text(value)) for name, value in found if isinstance(value, int | float)}
+    found = ((name, field(table, name)) for table in tables for name in _HARMLESS)
+    return {name: str(text(value)) for name, value in found if isinstance(value, int | float)}
 
 
 def answer_settings(*tables: Any) -> dict[str, str]:
@@ -99,4 +99,4 @@ def _comparable(name: str, value: Any) -> str:
 
 
 def _hashed(value: Any) -> str:
-    return f"#{values.fingerprint(value)[:6]}"
+    return f"#{fingerprint(value)[:6]}"

@@ -3,24 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sitegen.errors import SitegenError, listed, quoted
-from sitegen.importers import values
 from sitegen.importers.files.file import File, name_text
 from sitegen.importers.files.limits import MAX_CELL
-from sitegen.importers.harnesses.reading import (
-    Record,
-    document,
-    mismatch,
-    note,
-    opened,
-    outline,
-    unknown_error,
-    warning,
-)
+from sitegen.importers.harnesses.reading import document, mismatch, note, opened, outline, warning
+from sitegen.importers.values import Record, field, label, unknown_error, verdict
 
 NAME = "SWE-bench"
 TOGETHER = True  # a summary and its reports complete each other
@@ -48,12 +38,12 @@ _OUTCOMES: dict[tuple[str, ...], Record] = {
 }
 
 
-@dataclass
 class _Evaluation:
-    files: list[File] = field(default_factory=list)
-    instances: dict[str, Record] = field(default_factory=dict)
-    patches: dict[str, File] = field(default_factory=dict)
-    summary: Record = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.files: list[File] = []
+        self.instances: dict[str, Record] = {}
+        self.patches: dict[str, File] = {}
+        self.summary: Record = {}
 
 
 def recognise(path: Path) -> bool:
@@ -84,40 +74,35 @@ def read(*paths: Path) -> Iterator[Record]:
         yield from _add_summary(file, evaluations[model, run_id], logs)
     for (model, run_id), evaluation in sorted(evaluations.items(), key=lambda pair: pair[0]):
         yield {"run": {"files": evaluation.files, "model": model, "variant": f" ({run_id})"}}
-        yield note(
-            evaluation.files[0], "its model is named in the file or by its path. --model gives another name."
-        )
+        yield note(evaluation.files[0], "its model is named in it or by its path. See --model.")
         yield from _attempts(evaluation)
 
 
 def _add_report(file: File, evaluations: dict[tuple[str, str], _Evaluation]) -> None:
     """The harness writes RUN/MODEL/INSTANCE/report.json; SWE-smith leaves out MODEL and names it inside."""
     content = document(file)
-    folder, inner, outer = (
-        name_text(path.name) for path in (file.folder, file.folder.parent, file.folder.parent.parent)
-    )
-    if inner == "logs":  # a leaderboard submission is MODEL/logs/INSTANCE/report.json
-        inner, outer = outer, name_text(file.folder.parent.parent.parent.name)
+    folder, above = name_text(file.folder.name), file.folder.parent
+    if above.name == "logs":  # a leaderboard submission is MODEL/logs/INSTANCE/report.json
+        above = above.parent
+    inner, outer = name_text(above.name), name_text(above.parent.name)
     for instance, report in ({folder: content} if _is_report(content) else content).items():
-        model = values.label(report.get("model_name_or_path"))
+        model = label(report.get("model_name_or_path"))
         evaluation = evaluations[(model, inner) if model else (inner.replace("__", "/"), outer)]
         cells = _describe(report)
         if evaluation.instances.setdefault(instance, cells) != cells:
-            raise SitegenError(
-                f"grades {quoted(instance)} differently from another report of the same model and run id.",
-                fix="Give one of the two runs, or rename the folder of one.",
-                file=file,
-            )
+            cause = f"grades {quoted(instance)} unlike another report of the same model and run id."
+            fix = "Give one of the two runs, or rename the folder of one."
+            raise SitegenError(cause, fix=fix, file=file)
         evaluation.files += [] if file in evaluation.files[-1:] else [file]
         if folder == instance and (patch := file.beside(file.folder, "patch.diff")):
             evaluation.patches[instance] = patch
 
 
 def _describe(report: Record) -> Record:
-    cells: Record = {"passed": values.verdict(report["resolved"])}
+    cells: Record = {"passed": verdict(report["resolved"])}
     failing = {}
     for suite, column in _SUITES.items():
-        if tests := values.field(report, f"tests_status.{suite}"):
+        if tests := field(report, f"tests_status.{suite}"):
             failing[suite] = list(map(str, tests.get("failure") or ()))
             if {"success", "failure"} <= tests.keys():
                 cells[f"{column}_passed"] = len(tests["success"])
@@ -129,11 +114,8 @@ def _describe(report: Record) -> Record:
     if report.get("infra_failure_reason"):
         return _TESTS_DID_NOT_RUN
     unfixed, broken = failing.get("FAIL_TO_PASS"), failing.get("PASS_TO_PASS")
-    said = [
-        f"{what}: {listed(names, 5, str)}"
-        for what, names in (("Still failing", unfixed), ("Broken", broken))
-        if names
-    ]
+    lists = ("Still failing", unfixed), ("Broken", broken)
+    said = [f"{what}: {listed(names, 5, str)}" for what, names in lists if names]
     modes = {
         "empty patch": report.get("patch_is_None") or report.get("patch_exists") is False,
         "target tests fail": unfixed,
@@ -148,9 +130,7 @@ def _describe(report: Record) -> Record:
 def _owner(summary: File, evaluations: dict[tuple[str, str], _Evaluation]) -> tuple[str, str]:
     """A summary is called MODEL.RUN.json, or lies above its instances or in MODEL/results."""
     for (model, run_id), evaluation in evaluations.items():
-        above = summary.stem == "report" and any(
-            file.folder.parent == summary.folder for file in evaluation.files
-        )
+        above = summary.stem == "report" and summary.folder in (f.folder.parent for f in evaluation.files)
         if above or summary.stem == f"{model.replace('/', '__')}.{run_id}":
             return model, run_id
     model, _, run_id = summary.stem.rpartition(".")
@@ -170,31 +150,25 @@ def _add_summary(file: File, evaluation: _Evaluation, logs: Path) -> Iterator[Re
         raise ValueError("an instance has one verdict")
     if lists.keys().isdisjoint(_UNRESOLVED + _EVALUATED):
         if not evaluation.instances and "submitted_ids" not in lists:  # the passes alone would give 100%
-            raise SitegenError(
-                f"lists the instances that {NAME} found resolved, and not those that were tried.",
-                fix="Give it together with the instances' report.json files.",
-                file=file,
-            )
+            cause = f"lists the instances that {NAME} found resolved, and not those that were tried."
+            fix = "Give it together with the instances' report.json files."
+            raise SitegenError(cause, fix=fix, file=file)
         lists["completed_ids"] = lists.get("submitted_ids", [])
     outcomes = {i: cells for keys, cells in _OUTCOMES.items() for key in keys for i in lists.get(key, ())}
     for log in logs.glob("*/run_instance.log"):
         if outcomes.get(log.parent.name) is _ERRED and b">>>>> Patch Apply Failed" in log.read_bytes():
             outcomes[log.parent.name] = _NOT_APPLIED
     if evaluation.summary and evaluation.summary != summary:
-        raise SitegenError(
-            f"and {evaluation.files[0]} are different runs under one name.",
-            fix="Give one of the two, or rename one to MODEL.OTHER_RUN.json.",
-            file=file,
-        )
+        cause = f"and {evaluation.files[0]} are different runs under one name."
+        fix = "Give one of the two, or rename one to MODEL.OTHER_RUN.json."
+        raise SitegenError(cause, fix=fix, file=file)
     # The summary also reads logs that an instance's report does not.
     broken = {instance: cells for instance, cells in outcomes.items() if cells is _BROKEN_SANDBOX}
     evaluation.instances = outcomes | evaluation.instances | broken
     evaluation.files.insert(0, file)
     evaluation.summary = summary
     if unsubmitted := len(set(summary.get("incomplete_ids") or ()) - set(outcomes)):
-        yield note(
-            file, f"{unsubmitted:,} instances were not submitted, and are neither passes nor failures."
-        )
+        yield note(file, f"{unsubmitted:,} instances were not submitted, and are left out.")
 
 
 def _attempts(evaluation: _Evaluation) -> Iterator[Record]:
@@ -211,12 +185,9 @@ def _attempts(evaluation: _Evaluation) -> Iterator[Record]:
         said = f"{erred:,} of {total:,} instances ended in an error, and are failures, as in {NAME}."
         yield warning(file, said) if 2 * erred > total else note(file, said)
     if verdicts[None]:
-        yield warning(
-            file,
-            f"{verdicts[None]:,} instances could not be evaluated and count as unfinished. The report has "
-            f"{verdicts[True]:,} resolved of {total - verdicts[None]:,}, where {NAME} has "
-            f"{verdicts[True]:,} of {total:,} submitted.",
-        )
+        said = f"{verdicts[None]:,} instances could not be evaluated and count as unfinished. The report has"
+        ours, theirs = (f"{verdicts[True]:,} of {count:,}" for count in (total - verdicts[None], total))
+        yield warning(file, f"{said} {ours} resolved, where {NAME} has {theirs}.")
 
 
 def _patch(file: File) -> str:

@@ -6,18 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from sitegen.errors import listed
-from sitegen.importers.conversation import Messages, tool_call
+from sitegen.importers.conversation import Messages
 from sitegen.importers.files.file import File
-from sitegen.importers.files.json_stream import open_json
-from sitegen.importers.harnesses.reading import Record, document, opened, outline, unknown_error, warning
-from sitegen.importers.harnesses.tau_bench import (
-    INSTRUCTIONS,
-    WRONG_DATABASE,
-    compare_calls,
-    is_solved,
-    unsaid,
-)
-from sitegen.importers.values import field
+from sitegen.importers.harnesses import tau_bench
+from sitegen.importers.harnesses.reading import below, document, opened, outline, warning
+from sitegen.importers.values import Record, field, first, total, unknown_error
 
 NAME = "tau2-bench"
 TOGETHER = True
@@ -49,10 +42,10 @@ def read(*paths: Path) -> Iterator[Record]:
         apart[file.folder.parent].append(file)
     for file in map(opened, filter(_is_run, paths)):
         simulations = apart.pop(file.folder, []) if "simulations" not in outline(file) else []
-        run, tasks = _run(file), {task["id"]: _instructions(task) for task in _below(file, "tasks", share=0)}
+        run, tasks = _run(file), _tasks(file)
         users[run["task"]].add(field(outline(file), "info.user_info.llm"))
         yield {"run": run | {"files": [file, *simulations]}}
-        for simulation in chain(_below(file, "simulations"), map(document, simulations)):
+        for simulation in chain(below(file, "simulations"), map(document, simulations)):
             yield _attempt(simulation) | {"prompt": tasks.get(simulation["task_id"])}
     for folder in apart:
         yield warning(folder, f"skipped, as these simulations of {NAME} come without their results.json.")
@@ -61,15 +54,13 @@ def read(*paths: Path) -> Iterator[Record]:
             yield warning(domain, f"{listed(named)} played the user in runs that are compared all the same.")
 
 
-def _below(file: File, key: str, share: float = 1) -> Iterator[Record]:
-    with open_json(opened(file), share) as stream:
-        for name in stream.members():
-            if name != key:
-                stream.skip()
-                continue
-            yield from stream.elements()
-            if not share:  # a first look need not read on
-                return
+def _tasks(file: File) -> dict[object, str | None]:
+    """Their instructions. They come before the simulations, unless the keys were sorted."""
+    header: Record = {"tasks": None}
+    for _ in below(file, "simulations", rest=header, share=0):
+        if header["tasks"]:
+            break
+    return {task["id"]: _instructions(task) for task in header["tasks"] or ()}
 
 
 def _run(file: File) -> Record:
@@ -93,7 +84,7 @@ def _run(file: File) -> Record:
 def _instructions(task: Record) -> str | None:
     given = field(task, "user_scenario.instructions")
     parts = [part for name, part in given.items() if name != "domain"] if isinstance(given, dict) else [given]
-    return INSTRUCTIONS + "\n\n".join(filter(None, parts)) if any(parts) else task.get("ticket")
+    return tau_bench.INSTRUCTIONS + "\n\n".join(filter(None, parts)) if any(parts) else task.get("ticket")
 
 
 def _attempt(simulation: Record) -> Record:
@@ -104,12 +95,11 @@ def _attempt(simulation: Record) -> Record:
         "attempt": simulation.get("trial"),
         "messages": list(map(_message, messages)),
         "cost": simulation.get("agent_cost"),
-        "tokens": sum(used.get(f"{part}_tokens") or 0 for used in usage for part in ("prompt", "completion"))
-        or None,
+        "tokens": total(usage, "prompt_tokens", "completion_tokens"),
         "seconds": simulation.get("duration"),
     }
     ending = simulation["termination_reason"]
-    if graded and is_solved(graded["reward"]):
+    if graded and tau_bench.is_solved(graded["reward"]):
         return attempt | {"passed": True}
     if reason := _AGENTS_FAULT.get(ending):
         return attempt | {"passed": False, "failure_mode": ending.replace("_", " "), "reason": reason}
@@ -122,15 +112,12 @@ def _attempt(simulation: Record) -> Record:
 
 def _message(message: Record) -> Record:
     raw = message.get("raw_data") or {}  # the provider's response, or in earlier versions its first choice
-    choice = next(iter(field(raw, "choices") or ()), raw)
+    choice = first(field(raw, "choices")) or raw
     return {
         "role": message["role"],
         "content": message.get("content"),
         "reasoning_content": field(choice, "message.reasoning_content"),
-        "tool_calls": [
-            tool_call(call["name"], call.get("arguments"), call.get("id"))
-            for call in message.get("tool_calls") or ()
-        ],
+        "tool_calls": message.get("tool_calls"),
         "tool_call_id": message.get("id"),
         "given": message.get("content") in _SCRIPTED,
     }
@@ -145,17 +132,19 @@ def _failure(graded: Record, messages: Messages) -> Record:
     states = unmet("env_assertions", "env_assertion.func_name")
     claims = unmet("nl_assertions", "nl_assertion")
     checks = {
-        "DB": ("wrong database", WRONG_DATABASE),
+        "DB": ("wrong database", tau_bench.WRONG_DATABASE),
         "ENV_ASSERTION": ("wrong final state", f"Checks of the final state failed: {', '.join(states)}."),
         "ACTION": ("calls missing", "Not every required call was made."),
-        "COMMUNICATE": ("information missing", unsaid(unmet("communicate_checks", "info"))),
+        "COMMUNICATE": ("information missing", tau_bench.unsaid(unmet("communicate_checks", "info"))),
         "NL_ASSERTION": ("assertion not met", f"A judge found this not met: {' '.join(claims)}"),
     }
     failed = [name for name in checks if field(graded, f"reward_breakdown.{name}") == 0]
     lines = [checks[name][1] for name in failed]
     if "DB" in failed or "ACTION" in failed:
         actions = [check["action"] for check in graded.get("action_checks") or ()]
-        lines += compare_calls([(action["name"], _compared(action)) for action in actions], messages)
+        lines += tau_bench.compare_calls(
+            [(action["name"], _compared(action)) for action in actions], messages
+        )
     return {"failure_mode": checks[failed[0]][0], "reason": "\n".join(lines)} if failed else {}
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from sitegen.importers.conversation import Messages
 from sitegen.importers.files.file import File, name_text
-from sitegen.importers.harnesses.reading import Record, names_by_path, opened, outline, records
-from sitegen.importers.values import field, text
+from sitegen.importers.harnesses.reading import opened, outline, records
+from sitegen.importers.values import Record, field, text
+from sitegen.results.messages import turns_of
 
 NAME = "tau-bench"
-TOGETHER = True  # files of one name are told apart by their folders
 
 # The agent never saw them, and a card must not suggest that it did.
 INSTRUCTIONS = "The model served a simulated user, who was told:\n"
@@ -30,14 +30,9 @@ def recognise(path: Path) -> bool:
     return outline(path).keys() >= {"task_id", "reward", "info", "traj"}
 
 
-def read(*paths: Path) -> Iterator[Record]:
-    runs = {file: {"files": [file], "task": _domain(file), "mark": "-"} for file in map(opened, paths)}
-    stated = {file: _stated(file) for file in runs}
-    unstated = [(_name(file), str(run["task"]), file) for file, run in runs.items() if not stated[file]]
-    by_path = iter((yield from names_by_path(unstated)))
-    for file, run in runs.items():
-        yield {"run": run | (stated[file] or {"model": next(by_path)})}
-        yield from map(_attempt, records(file))
+def read(path: Path) -> Iterator[Record]:
+    yield {"run": {"task": _domain(opened(path)), "mark": "-"} | _entrant(opened(path))}
+    yield from map(_attempt, records(path))
 
 
 def is_solved(reward: float) -> bool:
@@ -50,8 +45,7 @@ def unsaid(words: list[str]) -> str:
 
 def compare_calls(wanted: list[tuple[str, Record]], messages: Messages) -> list[str]:
     """How the calls differ from the reference solution's. Lookups may differ and do no harm."""
-    calls = [call["function"] for message in messages for call in message.get("tool_calls") or ()]
-    made = [(call["name"], _arguments(call)) for call in calls]
+    made = [(call.name, _arguments(call.arguments)) for turn in turns_of(messages) for call in turn.calls]
     spare, lines = [call for call in made if call not in wanted], []
     for name, right in (call for call in wanted if call not in made):
         tried = [(_differing(right, given), given) for tool, given in spare if tool == name]
@@ -67,9 +61,9 @@ def compare_calls(wanted: list[tuple[str, Record]], messages: Messages) -> list[
     return lines if made else []  # a ReAct agent writes its calls as text
 
 
-def _arguments(call: Record) -> Record:
+def _arguments(written: str) -> Record:
     try:
-        return dict(json.loads(call["arguments"]))
+        return dict(json.loads(written))
     except (ValueError, TypeError):  # the model wrote them
         return {}
 
@@ -86,13 +80,10 @@ def _domain(file: File) -> str:
     return found[1].lower() if found else ""
 
 
-def _name(file: File) -> str:
-    return _DOMAIN.sub("", file.stem).strip("._-") or name_text(file.folder.name)
-
-
-def _stated(file: File) -> Record:
+def _entrant(file: File) -> Record:
     if not (generated := _GENERATED.search(f"{name_text(file.folder.as_posix())}/{file.stem}")):
-        return {}
+        name = _DOMAIN.sub("", file.stem).strip("._-") or name_text(file.folder.name)
+        return {"model": name, "named_by_path": True}
     agent, model, temperature, user, strategy, time = generated.groups()
     settings = {"agent": agent, "temperature": float(temperature), "user_model": user, "user_type": strategy}
     return {"model": model, "agent": agent, "settings": settings, "shown_settings": [settings], "time": time}

@@ -1,32 +1,21 @@
 """terminal-bench 1: a results.json for each run and for each of its trials, and run_metadata.json."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sitegen.errors import listed
-from sitegen.importers import values
 from sitegen.importers.files.file import File, name_text
-from sitegen.importers.harnesses.reading import (
-    Record,
-    document,
-    names_by_path,
-    opened,
-    outline,
-    records,
-    seconds_between,
-    unknown_error,
-    warning,
-)
+from sitegen.importers.harnesses.reading import document, opened, outline, records
 from sitegen.importers.harnesses.settings import unnamed_model
+from sitegen.importers.values import Record, field, label, seconds_between, total, unknown_error, verdict
 
 NAME = "terminal-bench"
 TOGETHER = True  # a run has a file for each trial
 
 _RESOLVED = "is_resolved"
 _OWN_FIGURE = "accuracy"  # counts every trial that is not resolved as a failure
+_OF_A_RUN = ("run_metadata.json", "tb.lock")
 _LIMITS = ("timeout_multiplier", "agent_timeout_sec")
 _NO_FAULT = (None, "unset", "none")
 _NEVER_STARTED = "agent_installation_failed"
@@ -38,13 +27,13 @@ _AGENTS_FAULTS = (
 )
 
 
-@dataclass
 class _Log:
-    files: list[File] = field(default_factory=list)
-    trials: dict[object, Record] = field(default_factory=dict)
-    metadata: Record = field(default_factory=dict)
-    entrant: Record = field(default_factory=dict)
-    accuracy: object = None
+    def __init__(self, file: File, folder: Path) -> None:
+        beside = (file.stem == "results" and file.beside(folder, name) for name in _OF_A_RUN)
+        self.metadata, self.lock = (dict[str, Any](document(found) if found else ()) for found in beside)
+        self.accuracy = self.metadata.get(_OWN_FIGURE)
+        self.files: list[File] = []
+        self.trials: dict[object, Record] = {}
 
 
 def recognise(path: Path) -> bool:
@@ -67,40 +56,19 @@ def _is_trial(record: Any) -> bool:
 
 
 def read(*paths: Path) -> Iterator[Record]:
-    logs = _gathered(paths)
-    unnamed = [(name_text(place.name), "", log.files[0]) for place, log in logs.items() if not log.entrant]
-    by_path = iter((yield from names_by_path(unnamed)))
-    datasets, versions = dict[str, str](), defaultdict(set)
+    logs, families = _gathered(paths), dict[str, str]()
     for log in logs.values():
         if dataset := log.metadata.get("dataset_name"):
-            datasets |= {trial["task_id"]: dataset for trial in log.trials.values()}
-            versions[str(dataset)].add(str(log.metadata.get("dataset_version") or ""))
-    for dataset in sorted(dataset for dataset, used in versions.items() if len(used - {""}) > 1):
-        yield warning(
-            dataset, "the runs used different versions of its tasks, and are compared all the same."
-        )
-    for log in logs.values():
+            families |= {trial["task_id"]: dataset for trial in log.trials.values()}
+    for place, log in logs.items():
+        why = f"--metric {_OWN_FIGURE} counts every trial as {NAME} does."
         facts = {"verdicts": True, "figure": _OWN_FIGURE, "headline": log.accuracy}
-        metrics: Record = {_RESOLVED: facts, _OWN_FIGURE: facts | {"label": _OWN_FIGURE}}
-        entrant = log.entrant or {"model": next(by_path)}
-        if log.entrant and not entrant["agent"]:  # the agent stands in for its model
-            first = min((str(_trial_id(trial)) for trial in log.trials.values()), default=None)
-            job = str(log.metadata.get("run_id") or "")
-            entrant["settings"].append(unnamed_model(job, log.metadata.get("uuid") or first))
-        yield {"run": entrant | {"files": log.files, "metrics": metrics, "pooled": True}}
-        broken = 0
+        metrics = {_RESOLVED: facts | {"why": why}, _OWN_FIGURE: facts | {"label": _OWN_FIGURE}}
+        run = _run(log) if log.metadata else {"model": name_text(place.name), "named_by_path": True}
+        yield {"run": run | {"files": log.files, "metrics": metrics, "pooled": True}}
         for trial in log.trials.values():
-            cells = _describe(trial)
-            broken += "unfinished" in cells["metrics"][_RESOLVED]
-            yield cells | {
-                "family": datasets.get(trial["task_id"]),
-                "trial": _trial_id(trial) or [log.metadata, trial],
-            }
-        if broken:
-            facts["why"] = (
-                f"It counts as failures {broken:,} trials in which the sandbox or the tests broke. Here they "
-                f"are unfinished; --metric {_OWN_FIGURE} counts them as {NAME} does."
-            )
+            mark = _trial_id(trial) or [log.metadata, trial]
+            yield _describe(trial) | {"family": families.get(trial["task_id"]), "trial": mark}
 
 
 def _gathered(paths: Iterable[Path]) -> dict[Path, _Log]:
@@ -110,50 +78,44 @@ def _gathered(paths: Iterable[Path]) -> dict[Path, _Log]:
         if not (_is_summary(start := outline(file)) or _is_trial(start)):
             continue
         folder = file.folder.parent.parent if start.get("trial_name") == file.folder.name else file.folder
-        log = logs.setdefault(folder if file.stem == "results" else folder / file.stem, _Log())
-        if (
-            not log.files
-            and file.stem == "results"
-            and (metadata := file.beside(folder, "run_metadata.json"))
-        ):
-            _add_metadata(log, metadata)
+        place = folder if file.stem == "results" else folder / file.stem
+        log = logs[place] = logs.get(place) or _Log(file, folder)
         log.files.append(file)
         summary = document(file) if _is_summary(start) else {"results": records(file)}
         log.accuracy = summary.get(_OWN_FIGURE, log.accuracy)
         for trial in summary["results"]:
-            key = values.label(trial["task_id"]), trial.get("trial_name"), _trial_id(trial)
+            key = label(trial["task_id"]), trial.get("trial_name"), _trial_id(trial)
             log.trials.setdefault(key, trial | {"task_id": key[0]})
     return logs
 
 
 def _trial_id(trial: Record) -> str | None:
-    return values.label(trial.get("id") or trial.get("uuid"))
+    return label(trial.get("id") or trial.get("uuid"))
 
 
-def _add_metadata(log: _Log, file: File) -> None:
-    log.metadata = document(file)
-    agent, settings = (
-        str(values.label(log.metadata.get("agent_name")) or "agent"),
-        dict(log.metadata.get("agent_kwargs") or {}),
-    )
-    if lock_file := file.beside(file.folder, "tb.lock"):  # the harness leaves agent_kwargs empty
-        lock = document(lock_file)
-        settings |= values.field(lock, "agent.extra_kwargs") or {}
-        limits = {name: values.field(lock, f"run_config.global_{name}") for name in _LIMITS}
-        settings |= {name: limit for name, limit in limits.items() if limit != 1}
-    model = values.label(log.metadata.get("model_name") or settings.get("model_name"))
-    settings |= {"model_name": None, "dataset_version": log.metadata.get("dataset_version")}
-    log.accuracy = log.metadata.get(_OWN_FIGURE)
-    log.entrant = {
+def _run(log: _Log) -> Record:
+    metadata, version = log.metadata, log.metadata.get("dataset_version")
+    agent = label(metadata.get("agent_name")) or "agent"
+    # The harness leaves agent_kwargs empty, and has them in its lock file.
+    settings = dict(metadata.get("agent_kwargs") or {}) | (field(log.lock, "agent.extra_kwargs") or {})
+    limits = {name: field(log.lock, f"run_config.global_{name}") for name in _LIMITS if log.lock}
+    settings |= {name: limit for name, limit in limits.items() if limit != 1}
+    model = label(metadata.get("model_name") or settings.get("model_name"))
+    settings |= {"model_name": None, "dataset_version": version}
+    first = min((str(_trial_id(trial)) for trial in log.trials.values()), default=None)
+    job = {} if model else unnamed_model(str(metadata.get("run_id") or ""), metadata.get("uuid") or first)
+    return {
         "model": model or agent,
         "agent": model and agent,
-        "settings": [{"agent": agent}, settings],
+        "settings": [{"agent": agent}, settings, job],
         "shown_settings": [settings],
+        "dataset": metadata.get("dataset_name"),
+        "dataset_version": version,
     }
 
 
 def _describe(trial: Record) -> Record:
-    resolved, mode = values.verdict(trial["is_resolved"]), trial.get("failure_mode")
+    resolved, mode = verdict(trial["is_resolved"]), trial.get("failure_mode")
     fault = None if mode in _NO_FAULT else mode.replace("_", " ")
     if not resolved and mode in _UNKNOWN_FAULTS:
         grade = counted = unknown_error(str(fault)) | {"reason": f"The trial ended in an error: {fault}."}
@@ -166,11 +128,10 @@ def _describe(trial: Record) -> Record:
             "failure_mode": fault or ("tests fail" if failing else None),
             "reason": f"Failing tests: {listed(failing, 5, str)}" if failing else None,
         }
-    tokens = [trial.get(f"total_{part}_tokens") or 0 for part in ("input", "output")]
     return {
         "item_id": trial["task_id"],
         "prompt": trial.get("instruction", trial.get("task_description")),
-        "tokens": sum(tokens) or None,  # an agent that does not count them reports 0
+        "tokens": total([trial], "total_input_tokens", "total_output_tokens"),
         "seconds": seconds_between(trial.get("agent_started_at"), trial.get("agent_ended_at")),
         "metrics": {_RESOLVED: grade, _OWN_FIGURE: counted},
     }

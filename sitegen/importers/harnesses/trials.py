@@ -22,7 +22,7 @@ def number_trials(runs: Sequence[Run], job: Job) -> list[Run]:
     row_key = pl.concat_str("model", "item_id", "trial", separator="\n")
     for run in runs:
         attempts = {}
-        rows = run.table().select(row_key.alias("row"), "model", "item_id", "trial").collect()
+        rows = run.table.select(row_key.alias("row"), "model", "item_id", "trial").collect()
         again = stored_marks.issuperset(rows["trial"]) and not (job.settings.model or job.reruns)
         for row, handle, item, mark in rows.rows():
             name = run.competitors[handle][0]
@@ -45,5 +45,5 @@ def number_trials(runs: Sequence[Run], job: Job) -> list[Run]:
             attempts[row] = trials[key].index(mark)
         run.time = ""
         run.revise(attempt=row_key.replace_strict(attempts, default=None, return_dtype=pl.Int64))
-        run.leave_out(pl.col("attempt").is_null())
+        run.table = run.table.drop_nulls("attempt")
     return [run for run in runs if run.rows]

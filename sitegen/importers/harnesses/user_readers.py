@@ -12,7 +12,7 @@ from typing import Any
 
 from sitegen.errors import SitegenError, listed, quoted
 from sitegen.importers.conversation import task
-from sitegen.importers.harnesses.reading import Record
+from sitegen.importers.values import Record
 from sitegen.results.cells import READERS, label
 from sitegen.results.messages import turns_of
 from sitegen.results.schema import SMALL_COLUMNS

@@ -11,20 +11,10 @@ from string import ascii_uppercase
 import polars as pl
 
 from sitegen.errors import listed
-from sitegen.importers import values
 from sitegen.importers.files.file import File, name_text
-from sitegen.importers.harnesses.reading import (
-    Record,
-    given_like,
-    mismatch,
-    names_by_path,
-    note,
-    opened,
-    outline,
-    sheet,
-    warning,
-)
+from sitegen.importers.harnesses.reading import given_like, mismatch, note, opened, outline, sheet, warning
 from sitegen.importers.tables.names import candidates
+from sitegen.importers.values import Record, number, score
 
 NAME = "VLMEvalKit"
 TOGETHER = True  # of a model's sheets for one data set, one counts
@@ -106,11 +96,11 @@ def read(*paths: Path) -> Iterator[Record]:
         if others := [file for file in files if file.path.read_bytes() != kept[owner].path.read_bytes()]:
             said = f"skipped for {kept[owner]}, the fullest and last sheet of that model and data set."
             yield warning(listed(others, 3, str), f"{said} Give the one that should count, if it is another.")
-    names = yield from names_by_path([(model, dataset, file) for (_, model, dataset), file in kept.items()])
-    for ((_, _, dataset), file), model in zip(kept.items(), names, strict=True):
+    for (_, model, dataset), file in kept.items():
         verdict = str(_verdict(file))
-        run = {"files": [file], "model": model, "task": dataset, "mark": "~", "metrics": {verdict: {}}}
-        yield {"run": run | {"former_task": dataset + file.stem.removeprefix(_base(file)).rpartition("_")[0]}}
+        former = dataset + file.stem.removeprefix(_base(file)).rpartition("_")[0]  # with the judge's name
+        run = {"files": [file], "model": model, "named_by_path": True, "metrics": {verdict: {}}}
+        yield {"run": run | {"task": dataset, "mark": "~", "former_task": former}}
         yield from _attempts(file, tables[file].collect(), verdict, dataset)
 
 
@@ -156,9 +146,8 @@ def _attempts(file: File, table: pl.DataFrame, verdict: str, dataset: str) -> It
         with summary.text() as text:
             stated = {line.get("split"): line.get("Overall") for line in csv.DictReader(text)}
         for split, scores in splits.items():
-            if differs := mismatch(
-                NAME, f"the split {split}", fmean(scores), values.number(stated.get(split))
-            ):
+            theirs = number(stated.get(split))
+            if differs := mismatch(NAME, f"the split {split}", fmean(scores), theirs):
                 yield warning(file, differs)
 
 
@@ -168,21 +157,19 @@ def _question(row: Record) -> Record:
     lines = filter(None, (row.get("hint"), row.get("question"), *(() if is_open else options)))
     picture = {"type": "image", "image": row["index"]}  # few sheets have the picture, or its path
     content = [picture, *({"type": "text", "text": line} for line in lines)]
-    return {
-        "messages": [{"role": "user", "content": content}],
-        "expected": row.get("A" if is_open else "answer"),
-    }
+    key = row.get("A" if is_open else "answer")
+    return {"messages": [{"role": "user", "content": content}], "expected": key}
 
 
 def _outcome(row: Record, verdict: str, circular: bool) -> Record:
-    response, log, score = row["prediction"], row.get("log") or "", values.score(row[verdict])
+    response, log, grade = row["prediction"], row.get("log") or "", score(row[verdict])
     if _FAILED_CALL in (response or "") or f"Prediction is {_FAILED_CALL}" in log:  # in a later order
         return {"finish_reason": "error"}
-    if score is None or score < 0 or _RANDOM_GRADE in log:
+    if grade is None or grade < 0 or _RANDOM_GRADE in log:
         return {"response": response}
-    cells = {"score": score, "response": response, "answer": row.get("extracted")}
+    cells = {"score": grade, "response": response, "answer": row.get("extracted")}
     failed = _FAILED_ORDER.search(log)
-    if circular and not score and not (failed and failed[1] == "0"):
+    if circular and not grade and not (failed and failed[1] == "0"):
         # The sheet has the response to the first order only, and that may be right.
         which = f"order {int(failed[1]) + 1}" if failed else "one"
         cells |= {"response": None, "reason": f"Asked with the options in every order, it failed in {which}."}
