@@ -58,7 +58,7 @@ class _Subset:
             "model": label(self.report.get("model_name")) or name_text(model),
             "task": self.dataset if only else f"{self.dataset}_{name}".removeprefix("_"),
             "mark": "#",
-            "time": run_folder.name,
+            "time": run_folder.name,  # a run's folder is named after its time
             "settings": [
                 config.get("generation_config"),
                 config.get("model_args"),

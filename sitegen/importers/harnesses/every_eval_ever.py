@@ -92,11 +92,7 @@ def _metrics(attempts: list[Record], results: list[Record], from_inspect: bool) 
     by_id[_UNNAMED] = results[0] if len(results) == 1 else {}
     facts = {name: _settle(name, attempts, by_id.get(name, {}), from_inspect) for name in names}
     names.sort(
-        key=lambda name: (
-            facts[name]["falling"],
-            not LIKE_A_VERDICT.search(name),
-            "strict" not in name,
-        )
+        key=lambda name: (facts[name]["falling"], not LIKE_A_VERDICT.search(name), "strict" not in name)
     )
     # In tasks that have no key, lm-evaluation-harness writes 0 for one.
     keyless = {attempt["expected"] for attempt in attempts} == {"0"}

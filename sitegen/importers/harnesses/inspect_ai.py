@@ -196,12 +196,7 @@ def _metric_names(header: Record, first: dict[str, Score]) -> list[str]:
     def rank(name: str) -> tuple[bool, bool, int, bool]:
         scorer, _, part = name.partition("/")
         unreadable = name in first and first[name].unreadable
-        return (
-            not _reported(header, name),
-            unreadable,
-            order.index(scorer),
-            not LIKE_A_VERDICT.search(part),
-        )
+        return (not _reported(header, name), unreadable, order.index(scorer), not LIKE_A_VERDICT.search(part))
 
     return sorted(names, key=rank) or [inspect_sample.ONLY_SCORER]
 
