@@ -83,11 +83,13 @@ def linked_counts(site):
 
 
 def test_each_count_is_the_length_of_the_list_that_it_links_to(site):
-    columns = ["model", "family", "level", "status", "solo", "others_pass_rate"]
+    columns = ["model", "family", "level", "status", "solo", "others_pass_rate", "failure_kind", "contested"]
     failures = pl.concat(
         pl.read_parquet(file, columns=columns) for file in site.glob("models/*/failures.parquet")
     ).with_columns(
         pl.col("solo").cast(int),
+        kind="failure_kind",
+        doubt=pl.col("contested").cast(int),
         band=4 - (pl.col("others_pass_rate") * 5 + 1e-10).floor().clip(0, 4).cast(int),
         leaders=pl.col("model").is_in(read_report(site)["leaders"]).cast(int),
     )
