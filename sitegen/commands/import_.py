@@ -10,7 +10,7 @@ from sitegen.commands.arguments import settings_for
 from sitegen.commands.import_options import ImportOptions, with_import_options
 from sitegen.commands.terminal import progress_bar, say, say_notices
 from sitegen.config import CONFIG_NAME, find_config
-from sitegen.errors import counted
+from sitegen.errors import SitegenError, counted
 
 
 @with_import_options
@@ -23,6 +23,7 @@ def run(
     phase: Annotated[
         Literal["main", "rerun"], typer.Option(help="rerun adds the attempts as reruns of stored failures.")
     ] = "main",
+    replace: Annotated[bool, typer.Option("--replace", help="Replace these models' stored rows.")] = False,
     *,
     importing: ImportOptions,
 ) -> None:
@@ -30,12 +31,18 @@ def run(
 
     Each PATH is a file or a folder.
     """
+    from sitegen.importers.job import Mode
     from sitegen.importers.store import store
+    from sitegen.output.workspace import workspace
 
+    if replace and phase == "rerun":
+        raise SitegenError("reruns add to a stored run.", fix="Leave out --replace or --phase rerun.")
     found = config or find_config(paths) or find_config([out / CONFIG_NAME])
     settings = settings_for(paths, found, importing, tell=say)
-    with tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
-        stored = store(paths, out, settings, Path(scratch), progress_bar, phase == "rerun")
+    # The workspace is locked, so imports into one folder take turns.
+    with workspace(out.resolve(), out), tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
+        mode: Mode = "replace" if replace else "rerun" if phase == "rerun" else "add"
+        stored = store(paths, out, settings, Path(scratch), progress_bar, mode)
     say_notices(stored.notices)
     if stored.files:
         known = f" {stored.known_rows:,} more were there already." if stored.known_rows else ""

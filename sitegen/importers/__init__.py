@@ -1,14 +1,14 @@
 """Turning the author's inputs into sources in the results format."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sitegen.config import Config
 from sitegen.errors import SitegenError
 from sitegen.importers.benchmarks import split_advice
 from sitegen.importers.folders import read_paths
-from sitegen.importers.job import Job
+from sitegen.importers.job import Job, Mode
 from sitegen.importers.tables.convert import convert_tables
 from sitegen.importers.tables.frames import add_frame, in_memory
 from sitegen.results.source import Source
@@ -19,9 +19,10 @@ from sitegen.support.progress import Progress
 @dataclass(frozen=True)
 class Gathered:
     sources: tuple[Source, ...]
-    notices: tuple[Notice, ...] = ()
-    split_advice: str = ""  # where they are not split, but look like several benchmarks
-    pictures: Mapping[str, Path] = field(default_factory=dict)  # where each lies, by its name
+    notices: tuple[Notice, ...]
+    split_advice: str  # where they are not split, but look like several benchmarks
+    pictures: Mapping[str, Path]  # where each lies, by its name
+    former_names: dict[str, str]
 
 
 def gather(
@@ -30,10 +31,10 @@ def gather(
     scratch: Path,
     progress: Progress,
     stored: Sequence[Source] = (),
-    reruns: bool = False,
+    mode: Mode = "add",
 ) -> Gathered:
     """An input is a Path, a Source or a table. Converted files go in `scratch`, which outlives them."""
-    job = Job(config, scratch, stored, reruns)
+    job = Job(config, scratch, stored, mode)
     try:
         return _gather(inputs, job, progress)
     except SitegenError as error:
@@ -58,4 +59,4 @@ def _gather(inputs: Sequence[object], job: Job, progress: Progress) -> Gathered:
         job.items.refuse_if_unmatched()
     job.refuse_several_models()
     sources = tuple(replace(source, pictures=job.pictures.files) for source in job.sources)
-    return Gathered(sources, job.notices(), split_advice(job), job.pictures.files)
+    return Gathered(sources, job.notices(), split_advice(job), job.pictures.files, job.former_names)

@@ -59,6 +59,16 @@ def sources_by_benchmark(source: Source, job: Job) -> Iterator[Source]:
             yield part
 
 
+def benchmark_names(source: Source, split_by: str) -> pl.Expr:
+    """Each row's benchmark, also where the results could be split and are not. Null if nothing tells."""
+    table = RawTable(source.name, source.scan())
+    written = {name: name for name in table.columns} | (source.facts().columns or {})
+    usual = (name for name in table.columns if fold(written[name]) in _USUAL_NAMES and name != "item_id")
+    if column := (split_by and find(split_by, table.columns)) or next(usual, None):
+        return table.text(column).str.strip_chars().str.normalize("NFC")
+    return pl.lit(None, pl.String) if (tasks := _tasks(source)) is None else tasks
+
+
 def split_advice(job: Job) -> str:
     for column, names in job.possible_benchmarks.items():
         if 1 < len(names) <= limits.MAX_BENCHMARKS:

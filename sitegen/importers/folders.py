@@ -7,6 +7,7 @@ from pathlib import Path
 from sitegen import routes
 from sitegen.config import CONFIG_NAME
 from sitegen.errors import SitegenError
+from sitegen.importers.all_or_nothing import UNFINISHED, left_over
 from sitegen.importers.files.file import File
 from sitegen.importers.job import Job
 from sitegen.importers.model_table import describes_models
@@ -85,20 +86,28 @@ def _look_at_settings(path: Path, root: Path, job: Job) -> None:
     job.note(path, f"is not read. {where}", warning=bool(private))
 
 
-def _candidates(root: Path, job: Job) -> list[File]:
-    found = files_under(root)
-    if not root.is_dir():
-        if not root.is_file():
-            raise SitegenError("is not a regular file.", fix="Save the results to a file first.", file=root)
-        return [File(root, root, job.settings.encoding)]
+def files_that_count(folder: Path) -> tuple[list[Path], dict[Path, str]]:
+    """With them comes what to say of those that sitegen made, and that are no results."""
+    found = files_under(folder)
     covers = [path for path in found if "/".join(path.parts[-2:]) in (routes.REPORT_JSON, routes.SUITE_JSON)]
     sites = [cover.parents[1] for cover in covers if (cover.parents[1] / "index.html").is_file()]
-    for site in sites:
-        job.note(site, "skipped, as it is a built report.")
     editions = [path.parent for path in found if is_edition_cover(path)]
-    for edition in editions:
-        job.note(edition.parent, "its editions were skipped, as they are past reports.")
-    found = [path for path in found if not any(map(path.is_relative_to, (*sites, *editions)))]
+    stopped = [path for path in found if path.name == UNFINISHED]
+    said = dict.fromkeys(sites, "skipped, as it is a built report.")
+    said |= {path.parent: "its editions were skipped, as they are past reports." for path in editions}
+    said |= dict.fromkeys(stopped, "lists files that a stopped import left. The next import removes them.")
+    found = sorted(set(found) - left_over(found))
+    return [path for path in found if not any(map(path.is_relative_to, (*sites, *editions, *stopped)))], said
+
+
+def _candidates(root: Path, job: Job) -> list[File]:
+    if root.is_file():
+        return [File(root, root, job.settings.encoding)]
+    if root.exists() and not root.is_dir():
+        raise SitegenError("is not a regular file.", fix="Save the results to a file first.", file=root)
+    found, skipped = files_that_count(root)
+    for path, why in skipped.items():
+        job.note(path, why)
     for path in found:
         if path.name.lower() in _SETTINGS_NAMES and path.is_file():
             _look_at_settings(path, root, job)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -23,15 +23,17 @@ from sitegen.support.notices import Notice
 if TYPE_CHECKING:
     from sitegen.importers.tables.layout import Layout
 
+Mode = Literal["add", "rerun", "replace"]  # what new rows are to the stored ones
 TASK = "task"  # what splits a harness's logs
 
 
 class Job:
     def __init__(
-        self, config: Config, scratch: Path, stored: Sequence[Source] = (), reruns: bool = False
+        self, config: Config, scratch: Path, stored: Sequence[Source] = (), mode: Mode = "add"
     ) -> None:
-        """`stored` are the results that the rows are to join, as `reruns` of theirs or not."""
-        self.reruns = reruns
+        """`stored` are the results that the rows are to join."""
+        self.reruns, self.replacing = mode == "rerun", mode == "replace"
+        self.former_names: dict[str, str] = {}  # a stored name, and what that run may now be called
         self.settings = config.importing
         self.asked = asked_columns(self.settings)
         self.threshold = config.pass_threshold
@@ -44,6 +46,8 @@ class Job:
         self.config = config
         self.pictures = Pictures(config.file, self.scratch_path)
         self._stored = [(source.facts(), source) for source in stored]
+        if self.replacing:  # new trials are not numbered on from those that go
+            self._stored = [(replace(facts, trials=None), source) for facts, source in self._stored]
         self._scratch, self._numbers = scratch, count()
         self._notices: dict[tuple[str, Notice], None] = {}
         self._offered: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)

@@ -1,44 +1,50 @@
-"""Adding imported rows to a results folder: only the rows that it lacks, and all of them or none."""
+"""Adding imported rows to a results folder: only the rows that it lacks, or in the place of earlier runs."""
 
-import dataclasses
 import hashlib
 import math
 import re
-import shutil
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import polars as pl
 
 from sitegen.config import CONFIG_NAME, Config, read_config
 from sitegen.config.importing import ImportSettings
-from sitegen.config.models import aliased
-from sitegen.errors import SitegenError
+from sitegen.config.models import MODEL_TABLE, aliased
+from sitegen.errors import SitegenError, listed
 from sitegen.importers import gather
+from sitegen.importers.all_or_nothing import change_files
 from sitegen.importers.files.file import name_text
+from sitegen.importers.folders import files_that_count
+from sitegen.importers.job import Mode
+from sitegen.importers.model_table import with_model_table
+from sitegen.importers.recognise import DATA_SUFFIXES
+from sitegen.importers.replacement import Replacement
 from sitegen.importers.reruns import Reruns
 from sitegen.importers.tables.names import candidates, meaning
 from sitegen.importers.tables.pictures import names_in
+from sitegen.results.benchmarks import read_benchmarks
 from sitegen.results.columns import as_text, row_hashes, with_small_columns
-from sitegen.results.discover import files_under, parquet_source
+from sitegen.results.discover import parquet_source
 from sitegen.results.metadata import FileFacts
 from sitegen.results.pictures import FOLDER
-from sitegen.results.read import read_results
 from sitegen.results.remarks import said_once
 from sitegen.results.schema import COLUMNS
 from sitegen.results.source import Source
-from sitegen.results.table import Results
 from sitegen.results.upgrade import comparable_cells
 from sitegen.results.verdict_file import read_small_columns
 from sitegen.results.write import write_results
 from sitegen.support.notices import Notice
 from sitegen.support.progress import Progress, silent
-from sitegen.support.replace_file import replacing
 
 LARGEST_FILE = 95_000_000  # GitHub rejects a file over 100 MiB
+_OTHER_MODES = (
+    "To replace the earlier run, add --replace. To keep both, give this one another name, as in "
+    "--model NAME. If it repeats failures to confirm them, add --phase rerun."
+)
 
 
 @dataclass(frozen=True)
@@ -52,82 +58,105 @@ class Stored:
 
 
 def store(
-    inputs: Sequence[Path],
-    out: Path,
-    config: Config,
-    scratch: Path,
-    progress: Progress,
-    as_reruns: bool = False,
+    inputs: Sequence[Path], out: Path, config: Config, scratch: Path, progress: Progress, mode: Mode = "add"
 ) -> Stored:
-    present: Sequence[Source] = _present(out)
-    gathered = gather(inputs, config, scratch, progress, present, as_reruns)
-    _refuse_simulated(out, present, gathered.sources)
+    if out.exists() and not out.is_dir():
+        raise SitegenError("is a file.", fix="Give --out a folder.", file=out)
+    paths = files_that_count(out)[0] if out.exists() else []
+    files = {path: parquet_source(path, out) for path in paths if path.suffix.lower() == ".parquet"}
+    gathered = gather(inputs, config, scratch, progress, [*files.values()], mode)
+    _refuse_simulated(out, [*files.values()], gathered.sources)
     # Errata and descriptions may be about results that are still to be imported.
     public = all(map(config.publishes_text, config.families)) and config.publish_text
-    plain = dataclasses.replace(
+    plain = replace(
         config, errata=(), models={}, families={}, publish_text=public, importing=ImportSettings()
     )
-    present = (stored := gather(present, plain, scratch / "present", silent)).sources
-    by_file = [
-        pl.select(mark=marks, file=number, rows=len(marks), seed=pl.lit(source.facts().seed or ""))
-        for number, source in enumerate(present)
-        if len(marks := _row_marks(source))
-    ]
-    stored_rows = pl.concat(by_file or [pl.DataFrame(schema={"mark": pl.UInt64})])
-    known = stored_rows["mark"]
-    before = [dataclasses.replace(source, origins=()) for source in present]
+    kept = stored = gather([*files.values()], plain, scratch / "present", silent)
+    notices, remains = list(gathered.notices), dict[Path, Source | None]()
+    if mode == "replace":
+        owners = aliased(with_model_table(config, [out])[0].models) | gathered.former_names
+        replacement = Replacement(gathered.sources, stored.sources, owners, config.split_by)
+        for number, (path, file) in enumerate(files.items()):
+            if (rest := replacement.remainder(file, scratch / f"rest-{number}.parquet")) is not file:
+                remains[path] = rest
+        kept = gather([*filter(None, (files | remains).values())], plain, scratch / "kept", silent)
+        notices += replacement.notices()
+        if unread := [path for path in paths if path.suffix in DATA_SUFFIXES and path.name != MODEL_TABLE]:
+            notices.append(Notice(f"Only Parquet is replaced, and not {listed(unread, 3)}.", warning=True))
+    before = [replace(source, origins=()) for source in kept.sources]
+    said: list[tuple[str, Notice]] = []
     owners = aliased(config.models)
     reruns = cache(lambda benchmark: Reruns(before, plain.of_benchmark(benchmark), owners, out, said.append))
-    additions, known_rows = dict[Path, Source](), 0
-    said: list[tuple[str, Notice]] = []
+    fresh = _Additions(kept.sources, reruns if mode == "rerun" else None)
     with progress("Storing", len(gathered.sources), "file") as advance:
         for number, given in enumerate(gathered.sources):
             threshold = config.of_benchmark(given.benchmark).pass_threshold
-            source, remarks = _in_format(given, scratch / f"typed-{number}.parquet", threshold)
-            said += [(source.name, notice) for notice in remarks]
-            marks = _row_marks(source)
-            fresh = ~marks.is_in(known.implode())
-            if by_file and "messages" in source.scan().collect_schema():  # earlier releases did not read it
-                without = _row_marks(source, source.facts().from_messages or ["messages"])
-                fresh &= ~without.is_in(stored_rows["mark"].implode())
-            if as_reruns:
-                rerun = None
-                if not (by_file and _is_first_run(given, marks, fresh, stored_rows)):
-                    path = scratch / f"rerun-{number}.parquet"
-                    rerun, left_out = reruns(given.benchmark).of(given, source, path)
-                    known_rows -= left_out
-                added = rerun.scan().select(pl.len()).collect().item() if rerun else 0
-                source, fresh = rerun or source, pl.repeat(True, added, eager=True)
-            known_rows += len(marks) - int(fresh.sum())
-            if fresh.any():
-                rows = _rows_of(source, fresh, scratch / f"store-{number}.parquet")
-                for path in _small_enough(rows, source.facts()):
-                    additions[path] = Source(source.name, path, benchmark=source.benchmark)
-                if not as_reruns:
-                    known.append(marks)
+            typed, remarks = _in_format(given, scratch / f"typed-{number}.parquet", threshold)
+            said += [(given.name, notice) for notice in remarks]
+            fresh.add(given, typed, scratch / f"store-{number}.parquet")
             advance(1)
     try:
-        added_sources = gather(list(additions.values()), plain, scratch / "added", silent).sources
-        results = _read_each([*before, *added_sources], plain, progress)
+        after = [*before, *gather([*fresh.files.values()], plain, scratch / "added", silent).sources]
+        described = {s.benchmark: config.benchmark_facts(s.benchmark) for s in after if s.benchmark}
+        loaded = read_benchmarks(after, replace(plain, benchmarks=described), progress)
     except SitegenError as error:
-        replacing = (
-            f" To replace an earlier run, delete its file in {out} first. "
-            "To keep both, give this one another name, as in --model NAME. "
-            "If it repeats failures to confirm them, add --phase rerun."
-        )
-        fix = f"{error.fix}{replacing if present else ''} {gathered.split_advice}".strip()
+        fix = f"{error.fix} {_OTHER_MODES if files and mode == 'add' else ''}".strip()
+        fix = f"{fix} {gathered.split_advice}".strip()
         raise SitegenError(f"{error.cause} Nothing was stored.", fix=fix, file=error.file) from error
-    files = {out / _file_name(path, source): path for path, source in additions.items()}
+    added = {out / f"{_title(source)}-{_ending(path)}": path for path, source in fresh.files.items()}
+    # Another folder or the start of another name could give its rows other columns, or another order.
+    rests = {path: cast(Path, rest.data) for path, rest in remains.items() if rest}
+    renamed = {path.with_name(f"{path.stem[:80]}-{_ending(rest)}"): rest for path, rest in rests.items()}
     # Rows that are stored already get back a picture that the folder has lost.
-    wanted = {name for source in (*before, *additions.values()) for name in names_in(source)}
-    lacking = sorted(wanted & gathered.pictures.keys() - stored.pictures.keys())
-    _move_in(files | {out / FOLDER / name: gathered.pictures[name] for name in lacking})
-    added = sum(source.scan().select(pl.len()).collect().item() for source in additions.values())
-    read = (notice for benchmark in results for notice in benchmark.notices)
-    notices = tuple(dict.fromkeys([*gathered.notices, *said_once(said), *read]))
-    models = {model for benchmark in results for model in benchmark.models}
-    items = sum(benchmark.items.height for benchmark in results)
-    return Stored(tuple(files), added, known_rows, len(models), items, notices)
+    wanted = {name for source in (*before, *fresh.files.values()) for name in names_in(source)}
+    lacking = sorted(wanted & gathered.pictures.keys() - kept.pictures.keys())
+    pictures = {out / FOLDER / name: gathered.pictures[name] for name in lacking}
+    unused = [out / FOLDER / name for name in stored.pictures.keys() - wanted - kept.pictures.keys()]
+    change_files(out, added | renamed | pictures, [*remains, *unused])
+    results = loaded.benchmarks.values()
+    models, items = {model for part in results for model in part.models}, sum(len(p.items) for p in results)
+    notices = [*dict.fromkeys([*notices, *said_once(said), *loaded.notices])]
+    return Stored(tuple(added), fresh.added_rows, fresh.known_rows, len(models), items, tuple(notices))
+
+
+class _Additions:
+    """The rows that are not stored yet, in files that are ready to be."""
+
+    def __init__(self, stored: Sequence[Source], reruns: Callable[[str], Reruns] | None) -> None:
+        """`reruns` gives those of a benchmark, if the rows are to be reruns."""
+        by_file = [
+            pl.select(mark=marks, file=number, rows=len(marks), seed=pl.lit(source.facts().seed or ""))
+            for number, source in enumerate(stored)
+            if len(marks := _row_marks(source))
+        ]
+        self._stored = pl.concat(by_file or [pl.DataFrame(schema={"mark": pl.UInt64})])
+        self._known, self._reruns = self._stored["mark"], reruns
+        self.files: dict[Path, Source] = {}
+        self.added_rows = self.known_rows = 0
+
+    def add(self, given: Source, typed: Source, spare: Path) -> None:
+        """`typed` is `given` in the results format."""
+        marks, stored, rows = _row_marks(typed), self._stored, typed
+        fresh = ~marks.is_in(self._known.implode())
+        if len(stored) and "messages" in typed.scan().collect_schema():  # earlier releases did not read it
+            without = _row_marks(typed, typed.facts().from_messages or ["messages"])
+            fresh &= ~without.is_in(stored["mark"].implode())
+        count, left_out = int(fresh.sum()), 0
+        if self._reruns and len(stored) and _is_first_run(given, marks, fresh, stored):
+            count = 0
+        elif self._reruns:
+            rerun, left_out = self._reruns(given.benchmark).of(given, typed, spare)
+            rows, count = rerun or typed, rerun.scan().select(pl.len()).collect().item() if rerun else 0
+        elif count:
+            self._known.append(marks)
+            if count < len(marks):
+                table = typed.scan().filter(pl.row_index().is_in(fresh.arg_true().implode()))
+                write_results(table, spare, typed.facts())
+                rows = replace(typed, data=spare)
+        self.added_rows += count
+        self.known_rows += len(marks) - count - left_out
+        for path in _small_enough(cast(Path, rows.data), rows.facts()) if count else ():
+            self.files[path] = Source(given.name, path, benchmark=given.benchmark)
 
 
 def _is_first_run(source: Source, marks: pl.Series, fresh: pl.Series, stored: pl.DataFrame) -> bool:
@@ -137,23 +166,6 @@ def _is_first_run(source: Source, marks: pl.Series, fresh: pl.Series, stored: pl
     shared = stored.filter(pl.col("mark").is_in(marks.implode()), pl.col("seed").is_in(["", seed]))
     whole_files = shared.filter(pl.len().over("file") == pl.col("rows"))["rows"]
     return len(marks) in whole_files or (known and (len(whole_files) > 0 or seed in shared["seed"]))
-
-
-def _read_each(sources: Sequence[Source], config: Config, progress: Progress) -> list[Results]:
-    """The results of each benchmark, or of all together where they are not split."""
-    return [
-        read_results(
-            [source for source in sources if source.benchmark == name], config.of_benchmark(name), progress
-        )
-        for name in sorted({source.benchmark for source in sources}) or [""]
-    ]
-
-
-def _present(out: Path) -> list[Source]:
-    if out.exists() and not out.is_dir():
-        raise SitegenError("is a file.", fix="Give --out a folder.", file=out)
-    files = files_under(out) if out.exists() else []
-    return [parquet_source(file, out) for file in files if file.suffix.lower() == ".parquet"]
 
 
 def _refuse_simulated(out: Path, present: Sequence[Source], incoming: Sequence[Source]) -> None:
@@ -177,7 +189,7 @@ def _in_format(source: Source, path: Path, threshold: float) -> tuple[Source, tu
             return source, ()
         table, notices = read_small_columns(source)
         if source.verdicts is not None and threshold == Config.pass_threshold:  # one may still be set
-            table, source = table.drop("passed"), dataclasses.replace(source, choices=())
+            table, source = table.drop("passed"), replace(source, choices=())
         write_results(with_small_columns(source.scan(), table), path, source.facts())
     return Source(source.name, path, benchmark=source.benchmark), notices
 
@@ -199,16 +211,6 @@ def _row_marks(source: Source, without: Sequence[str] = ()) -> pl.Series:
         return row_hashes(scan, cells | {"benchmark": pl.lit(source.benchmark)})
 
 
-def _rows_of(source: Source, wanted: pl.Series, spare: Path) -> Path:
-    """A file in the results format with just those rows."""
-    if wanted.all() and isinstance(source.data, Path):
-        return source.data
-    write_results(
-        source.scan().filter(pl.row_index().is_in(wanted.arg_true().implode())), spare, source.facts()
-    )
-    return spare
-
-
 def _small_enough(path: Path, facts: FileFacts) -> list[Path]:
     """The file, or parts of it. An item's rows stay together, since their order can number its attempts."""
     if (count := path.stat().st_size // LARGEST_FILE + 1) == 1:
@@ -225,8 +227,7 @@ def _small_enough(path: Path, facts: FileFacts) -> list[Path]:
     return parts
 
 
-def _file_name(path: Path, source: Source) -> str:
-    """Readable, and different for different contents, so that no import overwrites another."""
+def _title(source: Source) -> str:
     scan = source.scan()
     named = scan.select(
         pl.col(name).cast(pl.String) for name in ("model", "family") if name in scan.collect_schema()
@@ -234,27 +235,10 @@ def _file_name(path: Path, source: Source) -> str:
     parts = [column[0] for column in named.unique().collect() if column.n_unique() == 1 and column[0]]
     # The name of a harness's file can hold the model's arguments, and keys among them.
     parts.append(source.facts().source or name_text(Path(source.name).name).partition(".")[0])
-    words = re.findall(r"[A-Za-z0-9]+", " ".join(parts))
+    return "-".join(re.findall(r"[A-Za-z0-9]+", " ".join(parts))).lower()[:60] or "results"
+
+
+def _ending(path: Path) -> str:
+    """Of a file's name. It differs for different contents, so that no import overwrites another."""
     with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return f"{'-'.join(words).lower()[:60] or 'results'}-{digest[:12]}.parquet"
-
-
-def _move_in(origins: dict[Path, Path]) -> None:
-    """Copy under hidden names first, so that a full disk leaves the folder as it was.
-
-    The last gets its name first, so that a kill leaves no rows without their pictures.
-    """
-    new = [final for final in origins if not final.exists()]
-    folders = {final.parent for final in new if not final.parent.exists()}
-    try:
-        with ExitStack() as placing:
-            for final, path in origins.items():
-                shutil.copyfile(path, placing.enter_context(replacing(final)))
-    except BaseException:
-        for final in new:
-            final.unlink(missing_ok=True)
-        for folder in sorted(folders, reverse=True):
-            with suppress(OSError):
-                folder.rmdir()
-        raise
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}.parquet"

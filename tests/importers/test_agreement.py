@@ -126,10 +126,9 @@ def test_a_regrade_of_stored_trials_is_never_added_to_them(tmp_path, config):
     logs.harbor(tmp_path / "again", [regrade("a", 1, {"trial_id": "first-0"})])
     imported(tmp_path, "first")
     done = sitegen("import", "again", "--out", "results", cwd=tmp_path, ok=bool(config))
-    assert "delete" in done.stdout + done.stderr
+    assert "--replace" in done.stdout + done.stderr
     assert read(tmp_path / "results").column("passed") == [False]
-    shutil.rmtree(tmp_path / "results")
-    assert imported(tmp_path, "first", "again").column("passed") == [True]
+    assert imported(tmp_path, "first", "again", "--replace").column("passed") == [True]
 
 
 def test_a_reviewers_verdict_has_its_reason_and_is_not_doubted(tmp_path):

@@ -14,7 +14,7 @@ from PIL import Image
 import sitegen as api
 from sitegen.api.previewing import Preview
 from sitegen.config import Config
-from sitegen.importers import store
+from sitegen.importers import all_or_nothing
 from sitegen.results.metadata import FileFacts
 from sitegen.results.public_text import PublicText
 from sitegen.results.write import write_results
@@ -216,7 +216,7 @@ def test_a_full_disk_leaves_no_picture(folder, tmp_path, monkeypatch):
         shutil.copy2(origin, target)
 
     path = write(folder / "t.jsonl", [row(image=["more/blue.jpg", "red.png"])])
-    monkeypatch.setattr(store, "shutil", type("Disk", (), {"copyfile": staticmethod(copy)}))
+    monkeypatch.setattr(all_or_nothing, "shutil", type("Disk", (), {"copyfile": staticmethod(copy)}))
     with pytest.raises(OSError, match="No space"):
         stored(tmp_path / "results", path)
     assert not (tmp_path / "results").exists()

@@ -94,6 +94,10 @@ def _stored_parts(entries: Sequence[_Entry], job: Job) -> Iterator[_Part]:
 
 def _names(entries: Sequence[_Entry], job: Job) -> list[str]:
     model, stored = entries[0].model, list(_stored_parts(entries, job))
+    # The model's only run gives way to one with any settings, unless some of its tasks would stay.
+    if job.replacing and {part.model for part in stored} == {model} and not _telling_settings(entries):
+        tasks = {"", *(entry.task for entry in entries)}
+        stored = [] if all(part.task in tasks for part in stored) else stored
     telling = _telling_settings([*entries, *stored])
     short = {name: name.removesuffix(".template").rpartition(".")[2] for name in telling}
     if len(set(short.values())) < len(short):
@@ -115,8 +119,10 @@ def _names(entries: Sequence[_Entry], job: Job) -> list[str]:
         return names
     earlier = job.stored_rows(entries[0].run.harness, "model").filter(model=model)
     if not stored and model not in names and earlier.head(1).collect().height:
-        said = "is also stored under that bare name. If that is one of these runs, delete its file."
-        job.warn(quoted(model), said)
+        job.former_names[model] = names[0]
+        if not job.replacing:
+            said = "is also stored under that bare name. If that is one of these runs, add --replace."
+            job.warn(quoted(model), said)
     job.note(
         quoted(model),
         f"its runs differ in {listed(telling)}, so they are kept apart as "

@@ -29,7 +29,7 @@ def number_trials(runs: Sequence[Run], job: Job) -> list[Run]:
             key = fingerprint([handle, run.task, item.removeprefix(run.prefix), job.settings.model])
             # As when a regrade, which lacks most settings, comes after its trials.
             if again and mark not in trials[key] and name in job.stored_models():
-                job.warn(name, "has these trials stored already. To replace them, delete their file first.")
+                job.warn(name, "has these trials stored already. To replace the run, add --replace.")
                 continue
             if owners[key].setdefault(mark, run) is not run:
                 job.note(run.file, "has trials that another run has too. They count once.")
