@@ -113,7 +113,7 @@ class Pictures:
                     raise _Unusable(_ABSENT)
                 if path.stat().st_size > _MOST_BYTES:
                     raise _Unusable(_HUGE)
-                self._by_path[given] = self._add(path.read_bytes(), lambda: path)
+                self._by_path[given] = self._add(path.read_bytes(), path)
             except (OSError, ValueError, RuntimeError) as error:  # the last for a loop of links
                 raise _Unusable(_ABSENT) from error
         return self._by_path[given]
@@ -123,18 +123,16 @@ class Pictures:
             data = picture if isinstance(picture, bytes) else base64.b64decode(picture.split(",")[-1] + "==")
         except ValueError as error:
             raise _Unusable(_DAMAGED) from error
+        return self._add(data, None)
 
-        def written() -> Path:
-            (path := self._scratch_path()).write_bytes(data)
-            return path
-
-        return self._add(data, written)
-
-    def _add(self, data: bytes, place: Callable[[], Path]) -> str:
+    def _add(self, data: bytes, path: Path | None) -> str:
+        """One that has no file is given a scratch one."""
         suffix = next((suffix for start, suffix in _SUFFIXES.items() if data.startswith(start)), "tiff")
         if (name := f"{_digest(data)[:20]}.{suffix}") not in self.files:
             _check(data)
-            self.files[name] = place()
+            if not path:
+                (path := self._scratch_path()).write_bytes(data)
+            self.files[name] = path
         return name
 
 

@@ -11,7 +11,7 @@ from sitegen.config import Config
 from sitegen.errors import SitegenError, listed
 from sitegen.results import labels, remarks
 from sitegen.results.aliases import Aliases
-from sitegen.results.attempts import settle_attempts
+from sitegen.results.attempts import infer_reruns, settle_attempts
 from sitegen.results.competitors import identical_models, splitting_columns
 from sitegen.results.copies import find_copies
 from sitegen.results.errata import apply_errata, outdated_errata
@@ -21,7 +21,6 @@ from sitegen.results.provenance import hash_inputs, merge_file_facts, with_file_
 from sitegen.results.public_text import column_notices
 from sitegen.results.questions import read_questions
 from sitegen.results.redaction import with_private_reasons, with_redacted_labels
-from sitegen.results.reruns import infer_reruns
 from sitegen.results.rowkeys import RowKeys
 from sitegen.results.schema import MAIN, MEASURE_COLUMNS, PHASES, SMALL_COLUMNS, VERDICT_COLUMNS
 from sitegen.results.source import Source
