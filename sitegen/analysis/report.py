@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from sitegen.analysis.arrays import Counts, Flags, Floats, flags_of
+from sitegen.analysis.board_columns import BoardColumn, board_columns
 from sitegen.analysis.cautions import Cautions, find_cautions
 from sitegen.analysis.failures import family_examples as examples
 from sitegen.analysis.failures.blind_spots import BlindSpots, find_blind_spots
@@ -73,6 +74,7 @@ class Report:
     measured: Grading  # the same in the measure that ranks, and with unfinished attempts as failures
     boards: dict[Measure, Leaderboard]  # by score, by pass rate, and by mean score if that is `rank_by`
     contests: Contests  # what those were made from
+    board_columns: tuple[BoardColumn, ...]
     lenient_board: Leaderboard | None
     choices: tuple[Alternative, ...]
     failures: Failures
@@ -163,7 +165,7 @@ class Report:
 
     def leaderboard_frame(self) -> pl.DataFrame:
         """A row per model, best first, with the columns of data/leaderboard.csv."""
-        return board_table(self.board)
+        return board_table(self.board, self.board_columns)
 
     def failures_frame(self) -> pl.DataFrame:
         """A row per model and failed item, by model, with its card first. It holds no text."""
@@ -230,6 +232,7 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
         measured=builder.measured,
         contests=builder.contests,
         boards=boards.strict,
+        board_columns=board_columns(results, board, outcomes, builder.measured.published),
         lenient_board=boards.lenient,
         choices=boards.choices,
         failures=failures,

@@ -17,6 +17,7 @@ from sitegen.analysis.failures.cards import ModelCard
 from sitegen.analysis.failures.clusters import Breakdown, MeasuredLevels
 from sitegen.config import ModelFacts, localise
 from sitegen.config.measure import Measure
+from sitegen.config.models import FACT_KEYS
 from sitegen.config.settings import FIGURE_SETTINGS
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def report_json(report: "Report") -> dict[str, Any]:
         "flat_weights": board.flat_weights,
         "scored_items": board.scored_items,
         "leaderboard": board.standings,
+        "board_columns": {column.name: column.values for column in report.board_columns},
         "lenient": lenient and lenient.standings,
         "lenient_leaders": lenient and sorted(lenient.leaders),
         "grading": report.leniency,
@@ -134,8 +136,9 @@ def _bands(measured: MeasuredLevels) -> list[dict[str, float]]:
 
 def _about(report: "Report", model: str) -> dict[str, Any]:
     facts = report.config.models.get(model, ModelFacts())
+    stated = {key: getattr(facts, key) for key in FACT_KEYS if key != "note"}
     return {
-        **{key: None if value == "" else value for key, value in vars(facts).items() if key != "note"},
+        **{key: None if value == "" else value for key, value in stated.items()},
         "name": facts.name or model,
         "run_settings": report.run_settings.get(model, {}),
     }

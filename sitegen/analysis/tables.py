@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from sitegen.analysis.arrays import Floats
+from sitegen.analysis.board_columns import BoardColumn
 from sitegen.analysis.failures.candidates import BANDS, Failure
 from sitegen.analysis.failures.clusters import Breakdown
 from sitegen.analysis.ranking.leaderboard import Leaderboard
@@ -30,7 +31,7 @@ def tables(report: "Report") -> Iterator[tuple[str, pl.DataFrame]]:
 def _tables(report: "Report") -> Iterator[tuple[str, pl.DataFrame]]:
     number = {model: at for at, model in enumerate(report.models)}
     order = [number[model] for model in report.board.order]
-    yield "leaderboard", board_table(report.board)
+    yield "leaderboard", report.leaderboard_frame()
     if report.lenient_board:
         yield "lenient", board_table(report.lenient_board)
     yield "horizons", _frame(_card(report, model) for model in report.board.order)
@@ -52,9 +53,14 @@ def _frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
     return pl.DataFrame(list(rows), infer_schema_length=None)
 
 
-def board_table(board: Leaderboard) -> pl.DataFrame:
+def board_table(board: Leaderboard, added: Sequence[BoardColumn] = ()) -> pl.DataFrame:
     leaders = set(board.leaders)
-    return _frame(plain(standing) | {"leader": standing.model in leaders} for standing in board.standings)
+    table = _frame(plain(standing) | {"leader": standing.model in leaders} for standing in board.standings)
+    taken = {*table.columns, "simulated"}  # a fact may be called "rank" too
+    return table.with_columns(
+        pl.Series("fact:" * (column.name in taken) + column.name, list(map(column.values.get, board.order)))
+        for column in added
+    )
 
 
 def failures_table(report: "Report") -> pl.DataFrame:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sitegen.config.convert import convert
+from sitegen.config.models import with_more_facts
 from sitegen.config.settings import BenchmarkFacts, Config, Erratum, FamilyFacts
 from sitegen.errors import SitegenError, quoted
 
@@ -134,7 +135,7 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def checked(table: dict[str, Any]) -> Config:
-    config: Config = convert(table, Config)
+    config = with_more_facts(table)
     if config.needed > config.reruns:
         raise SitegenError(
             f"needed ({config.needed}) is more than reruns ({config.reruns}), so nothing could be confirmed.",

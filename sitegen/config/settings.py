@@ -43,6 +43,8 @@ class ModelFacts:
     input_price: Price | None = None
     output_price: Price | None = None
     aliases: tuple[str, ...] = ()  # its other names in the results
+    # The author's own facts, as written. Only those that `board_columns` names are kept.
+    more: dict[str, str] = field(default_factory=dict, metadata={"key": None})
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class BenchmarkFacts:
     rank_by: Measure | None = None
     pass_threshold: Threshold | None = None
     publish_text: bool | None = None
+    board_columns: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,7 @@ class Config:
     logo: str = ""
     links: dict[str, str] = field(default_factory=dict)  # addresses, by their labels
     currency: str = "USD"
+    board_columns: tuple[str, ...] = ()
 
     split_by: str = ""
     pass_threshold: Threshold = 1.0
@@ -143,7 +147,8 @@ class Config:
     def of_benchmark(self, name: str) -> "Config":
         """Nothing of a private benchmark is public, since a family's setting may be meant for another."""
         facts = self.benchmark_facts(name)
-        stated = {key: getattr(facts, key) for key in ("rank_by", "pass_threshold", "publish_text")}
+        keys = ("rank_by", "pass_threshold", "publish_text", "board_columns")
+        stated = {key: getattr(facts, key) for key in keys}
         config = replace(self, benchmark=name).stating(**{k: v for k, v in stated.items() if v is not None})
         if facts.publish_text is not False:
             return config

@@ -10,7 +10,7 @@ from typing import Any
 from sitegen.config import Config, ModelFacts
 from sitegen.config.convert import convert
 from sitegen.config.importing import ImportSettings
-from sitegen.config.models import MODEL_TABLE, check_models
+from sitegen.config.models import FACT_KEYS, MODEL_TABLE, check_models, more_keys
 from sitegen.errors import SitegenError, did_you_mean, listed, quoted
 from sitegen.importers.dates import iso_dates
 from sitegen.importers.files.file import File
@@ -21,7 +21,6 @@ from sitegen.results import cells
 from sitegen.results.number_spelling import UnclearMark, with_points
 from sitegen.support.notices import Notice
 
-_KEYS = [field.name for field in dataclasses.fields(ModelFacts)]
 _UNSTATED = ModelFacts()
 
 
@@ -63,27 +62,31 @@ def with_model_table(config: Config, inputs: Sequence[Path]) -> tuple[Config, li
         return config, []
     notices: list[Notice] = []
     try:
-        models = _read(file, config.importing, notices)
+        models = _read(file, config, notices)
     except SitegenError as error:
         raise SitegenError(error.cause, fix=error.fix, file=file) from error
     for name, facts in config.models.items():
         stated = {key: value for key, value in vars(facts).items() if value != getattr(_UNSTATED, key)}
-        models[name] = dataclasses.replace(models.get(name, _UNSTATED), **stated)
+        tabled = models.get(name, _UNSTATED)
+        stated["more"] = tabled.more | facts.more
+        models[name] = dataclasses.replace(tabled, **stated)
     check_models(models, file)
     return dataclasses.replace(config, models=models), notices
 
 
-def _read(file: File, settings: ImportSettings, notices: list[Notice]) -> dict[str, ModelFacts]:
-    rows = filter(is_filled, delimited_rows(file, settings))
+def _read(file: File, config: Config, notices: list[Notice]) -> dict[str, ModelFacts]:
+    rows = filter(is_filled, delimited_rows(file, config.importing))
     header = next((row for _, row in rows if candidates("model", row)), None)
     if header is None:
         notices.append(Notice(f"{file}: skipped, as it has no column named model.", warning=True))
         return {}
     naming = candidates("model", header)[0]
-    keys = {column: find(column, _KEYS) for column in header if column != naming and column.strip()}
-    if unknown := [column for column, key in keys.items() if not key]:
-        said = f"{file}: the columns {listed(unknown)} are not read. {did_you_mean(unknown[0], _KEYS)}"
-        notices.append(Notice(f"{said}Its columns can be model, {', '.join(_KEYS)}.", warning=True))
+    wanted, columns = more_keys(config), [column for column in header if column != naming]
+    keys = {column: find(column, FACT_KEYS) or find(column, wanted) for column in columns}
+    for column in (column for column, key in keys.items() if not key):
+        # Other columns are the author's own, and stay private. One like a key that is missing may be a slip.
+        if hint := did_you_mean(column, [key for key in (*FACT_KEYS, *wanted) if key not in keys.values()]):
+            notices.append(Notice(f"{file}: the column {quoted(column)} is not read. {hint}".strip()))
     described = {}
     for line, row in rows:
         if any(map(str.strip, row[len(header) :])):
@@ -97,7 +100,8 @@ def _read(file: File, settings: ImportSettings, notices: list[Notice]) -> dict[s
     for (line, name), stated in described.items():
         try:
             values = {key: _value(key, cell) for key, cell in stated.items() if not cells.is_missing(cell)}
-            facts = convert(values, ModelFacts)
+            more = {key: values.pop(key) for key in list(values) if key not in FACT_KEYS}
+            facts = dataclasses.replace(convert(values, ModelFacts), more=more)
         except SitegenError as error:
             raise SitegenError(f"in line {line}, {error.cause}", fix=error.fix) from error
         if models.setdefault(name, facts) != facts:

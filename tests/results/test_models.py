@@ -62,8 +62,8 @@ def test_models_csv_describes_the_models_and_the_settings_win(tmp_path, separato
     a, b = (results.config.models[name] for name in results.models)
     assert (a.vendor, a.released, a.open_weights) == ("Stated", datetime.date(2025, 3, 6), True)
     assert (a.tags, a.output_price, a.input_price, b.open_weights) == (("small", "推理"), 2.5, None, False)
-    (warning,) = (own.text for own in results.notices if own.warning)
-    assert "the columns 'size' are not read" in warning
+    assert a.more == {}  # no board asks for the size
+    assert not any(notice.warning for notice in results.notices)
 
 
 @pytest.mark.parametrize(

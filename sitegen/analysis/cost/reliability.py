@@ -58,20 +58,27 @@ def retries(results: Results, outcomes: Outcomes) -> Retries | None:
         repeated = np.sort(attempts[attempts > 1])[::-1]
         if repeated.size and repeated.size >= min(ENOUGH_ITEMS, np.count_nonzero(attempts) / 2):
             most = repeated[int(np.ceil(ITEMS_KEPT * repeated.size)) - 1]
-            models[model] = _curve(attempts, passes, max(k for k in KS if k <= most))
+            models[model] = _curve(attempts, passes, [k for k in KS if k <= most])
     if not models:
         return None
     return Retries(k=median_low(curve.points[-1].k for curve in models.values()), models=models)
 
 
-def _curve(attempts: Counts, passes: Counts, most: int) -> RetryCurve:
+def at_k(attempts: Counts, passes: Counts, k: int) -> RetryCurve | None:
+    """The one point, for a model that has k attempts at enough of its items."""
+    enough = np.count_nonzero(attempts >= k) >= max(1, ITEMS_KEPT * np.count_nonzero(attempts))
+    return _curve(attempts, passes, [k]) if enough else None
+
+
+def _curve(attempts: Counts, passes: Counts, ks: list[int]) -> RetryCurve:
+    most = ks[-1]
     kept = attempts >= most
     base = int(attempts.max()) + 1
     records, items = np.unique(attempts[kept] * base + passes[kept], return_counts=True)
     attempts, passes = np.divmod(records, base)
     all_pass = np.average(_all_among(passes, attempts, most), axis=0, weights=items)
     all_fail = np.average(_all_among(attempts - passes, attempts, most), axis=0, weights=items)
-    points = (AtK(k, tidy(1 - all_fail[k - 1]), tidy(all_pass[k - 1])) for k in KS if k <= most)
+    points = (AtK(k, tidy(1 - all_fail[k - 1]), tidy(all_pass[k - 1])) for k in ks)
     return RetryCurve(items=int(items.sum()), points=tuple(points))
 
 
