@@ -38,8 +38,8 @@ class Aliases:
             names = [self._written[table.filter(row=row)["model"][0]] for row in error.rows]
             raise SitegenError(
                 f"aliases make {quoted(names[0])} and {quoted(names[1])} one model, but {error.cause}",
-                fix="If they are two models or two runs, remove the alias. Otherwise remove the old rows, "
-                "or give each run its own number in the attempt column.",
+                fix="If they are two models or two runs, remove the alias. Otherwise import the newer run "
+                "with --replace, or give each run its own number in the attempt column.",
             ) from error
         return merged, list(self._notices(table.height - merged.height))
 

@@ -20,8 +20,8 @@ _MAY_BE_UNSTORED = ("messages", "image")  # a copy of a row that lacks them is s
 class Conflict(SitegenError):
     def __init__(self, rows: tuple[int, int], cause: str, *, two_files: bool) -> None:
         fix = (
-            "Remove the outdated rows, or give each run its own number in the attempt column. "
-            "Runs with other settings need other model names."
+            "Keep the newer run with `sitegen import --replace`, or give each run its own number in the "
+            "attempt column. Runs with other settings need other model names."
         )
         if two_files:
             fix += (

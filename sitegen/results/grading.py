@@ -123,7 +123,7 @@ def unused_threshold(threshold: float, facts: FileFacts, *, stored: bool) -> lis
     return [
         Notice(
             f"was graded at {choice.value} when it was stored, so the pass threshold of {threshold:g} does "
-            "not apply. To grade it afresh, delete it and import again.",
+            "not apply. To grade it afresh, import it again with --replace.",
             warning=True,
         )
         for choice in facts.choices

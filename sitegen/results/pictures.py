@@ -32,7 +32,7 @@ _PARTS = ("image", "image_url", "input_image")
 _ABSENT = "no such file can be read. A path starts from the folder of the file that names it"
 _OUTSIDE = "the path leads outside this file's folder and the settings' folder. Copy the pictures into one"
 _ONLINE = "a web address is never fetched. Save the pictures, and give their paths"
-_NOT_STORED = "the import could not read it. Delete this file, and import its results again"
+_NOT_STORED = "the import could not read it. Import its results again with --replace"
 _HUGE = "over 50 MB or 50 million pixels. Scale the pictures down"
 _DAMAGED = f"damaged, or none of {', '.join(FORMATS)}. Save the pictures again"
 
