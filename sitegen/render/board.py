@@ -68,6 +68,7 @@ class BoardRow(NamedTuple):
     remarks: Sequence[str] = ()
     facts: ModelFacts = ModelFacts()
     mark: "Mark | None" = None
+    estimated: bool = False  # its result fills in benchmarks on which it has none
 
 
 class BoardView(NamedTuple):
@@ -77,6 +78,7 @@ class BoardView(NamedTuple):
     columns: Sequence[Column] = ()
     finding: str = ""  # said above the table when a reader switches to it
     axis_title: str = ""  # where it should say more than the axis's own
+    hollow_meaning: str = ""  # where a hollow dot is an estimate
 
     @property
     def groups(self) -> list[list[BoardRow]]:

@@ -16,7 +16,6 @@ from sitegen.render.gallery import Gallery
 from sitegen.render.inlays import find_inlays
 from sitegen.render.language.catalogue import Messages
 from sitegen.render.language.phrases import Phrases
-from sitegen.render.pictures.fonts import Fonts
 from sitegen.render.site_part import SitePart
 from sitegen.render.theme import Theme
 from sitegen.results.public_text import PublicText
@@ -64,10 +63,6 @@ class ReportPart(SitePart):
     @cached_property
     def paged_families(self) -> frozenset[str]:
         return frozenset(self.report.families.names[at] for at in self.report.family_examples)
-
-    @cached_property
-    def fonts(self) -> Fonts:
-        return Fonts(self.config.font)
 
     def family_path(self, family: str) -> str:
         return routes.family_file(family) if family in self.paged_families else routes.failures(family=family)

@@ -1,5 +1,6 @@
 """What every page shares, with or without a report: the settings, the words, and the way to render it."""
 
+import shlex
 import string
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,10 +14,12 @@ from sitegen import routes
 from sitegen.analysis.arrays import FEW_CASES
 from sitegen.config import Config, Localised, ModelFacts, localise
 from sitegen.render import markup
+from sitegen.render.caption import Caption
 from sitegen.render.charts.chart import Chart
 from sitegen.render.charts.layout import lay_out
 from sitegen.render.charts.plotly_figure import plotly_figure
 from sitegen.render.language.catalogue import Messages
+from sitegen.render.pictures.fonts import Fonts
 from sitegen.render.template_cache import TemplateCache
 from sitegen.render.theme import Theme
 from sitegen.support.site_file import SiteFile
@@ -74,6 +77,26 @@ class SitePart:
     def absolute_from_root(self, path: str) -> str:
         base = self.config.base_url.rstrip("/")
         return base and f"{base}/{quote(path.removesuffix('index.html'), safe=string.punctuation)}"
+
+    def address(self, path: str) -> str:
+        """Without base_url, it starts with a word that stands for the site's."""
+        unknown = self.messages.text("model.badge.address")
+        return self.absolute(path) or "/".join(filter(None, [unknown, self.prefix + path]))
+
+    def card_command(self, model: str) -> str:
+        source = ["--from", self.address("")]
+        return shlex.join(
+            ["sitegen", "card", *([*source, "--", model] if model.startswith("-") else [model, *source])]
+        )
+
+    @cached_property
+    def fonts(self) -> Fonts:
+        return Fonts(self.config.font)
+
+    def caption(self, subject: str, finding: str, notes: Sequence[str]) -> Caption:
+        say = self.messages.text
+        warning = say("site.simulated") if self.config.simulated else ""
+        return Caption(say("export.title", report=self.title, subject=subject), warning, finding, notes)
 
     def page(
         self,

@@ -1,6 +1,6 @@
 """What a report's exported tables say."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from sitegen.analysis.arrays import FEW_CASES
 from sitegen.render.board import MOST_MODELS
@@ -18,8 +18,7 @@ _FIGURES: dict[str, Callable[[Square], str]] = {
 
 def board_caption(site: ReportPart) -> Caption:
     say, phrases = site.messages.text, site.phrases
-    return _caption(
-        site,
+    return site.caption(
         say("board.title"),
         site.phrases.headline(),
         [
@@ -60,7 +59,7 @@ def matrix(site: ReportPart, arranged: Matrix, view: str) -> Table:
         say("export.matrix_cut", models=len(standings), families=len(arranged.families)) if cut else "",
         say("term.thin_note", n=FEW_CASES) if any(cell.endswith("†") for cell in printed) else "",
     ]
-    caption = _caption(site, say(f"matrix.view.{view}"), "", notes)
+    caption = site.caption(say(f"matrix.view.{view}"), "", notes)
     return Table(caption, [say("term.rank"), say("term.model"), *names], rows, divisible=True)
 
 
@@ -107,10 +106,4 @@ def gradings(site: ReportPart) -> Table:
         say("export.grading.shared") if any(label.startswith("=") for label in lenient_ranks) else "",
     ]
     finding = say("grading.decides") if leniency.leaders_change else ""
-    return Table(_caption(site, say("grading.title"), finding, notes), headings, rows)
-
-
-def _caption(site: ReportPart, subject: str, finding: str, notes: Sequence[str]) -> Caption:
-    say = site.messages.text
-    warning = say("site.simulated") if site.config.simulated else ""
-    return Caption(say("export.title", report=site.title, subject=subject), warning, finding, notes)
+    return Table(site.caption(say("grading.title"), finding, notes), headings, rows)

@@ -34,7 +34,7 @@ def board_table(board: BoardView, caption: Caption, messages: Messages) -> Table
             [
                 rank,
                 row.name,
-                measure.figure(row.result.value),
+                measure.figure(row.result.value, row.estimated),
                 measure.interval(row.result) or messages.nothing,
                 *(figure.text for figure in row.figures),
                 messages.number(row.items),

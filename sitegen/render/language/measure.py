@@ -37,7 +37,9 @@ class MeasureWords:
     def overall(cls, suite: Suite, messages: Messages) -> "MeasureWords":
         return cls.of(suite.board, messages, "suite.measure")
 
-    def figure(self, value: float | None) -> str:
+    def figure(self, value: float | None, estimated: bool = False) -> str:
+        if estimated:
+            return f"≈{self.figure(value)}"
         if not self.key.of_verdicts:
             return self._messages.number(value, self._decimals)
         return self._messages.percent(value, 1) if self.key.in_percent else self._messages.score(value)

@@ -1,6 +1,5 @@
 """A model's page."""
 
-import shlex
 from collections import defaultdict
 from functools import cache
 
@@ -81,27 +80,15 @@ class ModelPages:
             most_errata=_MOST_ERRATA,
             downloads=downloads,
             snippet=self._snippet(model),
-            command=self._command(model),
+            command=site.card_command(model),
         )
 
     def _family_row(self, model: int, family: int) -> tuple[str, Cell, Cell]:
         families = self._site.report.families
         return families.names[family], families.counts.cell(model, family), self._family_total(family)
 
-    def _address(self, path: str) -> str:
-        """Without base_url, it starts with a word that stands for the site's."""
-        site = self._site
-        unknown = site.messages.text("model.badge.address")
-        return site.absolute(path) or "/".join(filter(None, [unknown, site.prefix + path]))
-
-    def _command(self, model: str) -> str:
-        source = ["--from", self._address("")]
-        return shlex.join(
-            ["sitegen", "card", *([*source, "--", model] if model.startswith("-") else [model, *source])]
-        )
-
     def _snippet(self, model: str) -> str:
-        address = self._address(routes.model_file(model, ""))
+        address = self._site.address(routes.model_file(model, ""))
         image = Markdown().link(self._site.title, address + "badge.svg")
         return f"[!{image}]{Markdown().link('', address).removeprefix('[]')}"
 

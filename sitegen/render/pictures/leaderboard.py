@@ -10,6 +10,7 @@ from sitegen.render.pictures.link_preview import BOTTOM, HEIGHT, LEAD, SMALL, ST
 from sitegen.render.pictures.scene import INK, MUTED, PAPER, RULE, Box, Dot, Scene, Style
 from sitegen.render.pictures.sheet import MARGIN, Sheet
 from sitegen.render.report_part import ReportPart
+from sitegen.render.site_part import SitePart
 from sitegen.render.text_formats import one_line
 
 _WIDTH, _WIDEST_NAME, _GAP, _ROW_GAP = 1400, 450, 24, 11
@@ -20,7 +21,7 @@ _ALL_LINES = 1000
 _SLACK = 1.1  # an SVG is shown in its reader's font, which may be wider
 
 
-def figure_scene(site: ReportPart, board: BoardView, caption: Caption, most: int | None = None) -> Scene:
+def figure_scene(site: SitePart, board: BoardView, caption: Caption, most: int | None = None) -> Scene:
     say, rows, sheet = site.messages.text, board.rows[:most], Sheet(site.fonts, _WIDTH, 30)
 
     def paragraph(text: str, style: Style) -> None:
@@ -31,8 +32,8 @@ def figure_scene(site: ReportPart, board: BoardView, caption: Caption, most: int
     paragraph(caption.finding, TEXT)
     ranks = _plot(sheet, board, rows, site.messages, _ALL_LINES)
     notes = [say("export.figure.marks"), *caption.notes, *rank_notes(ranks, site.messages)]
-    if not all(row.ranked for row in rows):
-        notes.append(say("export.figure.hollow"))
+    if any(not row.ranked and row.result.value is not None for row in rows):
+        notes.append(board.hollow_meaning or say("export.figure.hollow"))
     if hidden := len(board.rows) - len(rows):
         notes.append(say("front.more_models", n=hidden))
     sheet.y += _ROW_GAP
@@ -69,7 +70,7 @@ def _plot(
     ranks = rank_labels((row.rank for row in board.rows), messages)[: len(rows)]
     axis = board.measure.axis(row.result for row in rows)
     names = [one_line(row.name) for row in rows]
-    figures = [board.measure.figure(row.result.value) for row in rows]
+    figures = [board.measure.figure(row.result.value, row.estimated) for row in rows]
     rank_width, name_width, figure_width = (
         max((sheet.fonts.width(text, STRONG) for text in texts), default=0)
         for texts in (ranks, names, figures)
