@@ -2,7 +2,9 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,6 @@ from sitegen.config.convert import convert
 from sitegen.config.importing import ImportSettings
 from sitegen.config.models import FACT_KEYS, MODEL_TABLE, check_models, more_keys
 from sitegen.errors import SitegenError, did_you_mean, listed, quoted
-from sitegen.importers.dates import iso_dates
 from sitegen.importers.files.file import File
 from sitegen.importers.tables.delimited import delimited_rows
 from sitegen.importers.tables.names import candidates, find, roles
@@ -22,6 +23,11 @@ from sitegen.results.number_spelling import UnclearMark, with_points
 from sitegen.support.notices import Notice
 
 _UNSTATED = ModelFacts()
+_DATE_FORMS = (
+    *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%Y年%m月%d日", "%d.%m.%Y", "%d.%m.%y"),
+    *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d"),
+    *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
+)
 
 
 def _list(cell: str) -> list[str]:
@@ -114,7 +120,7 @@ def _respell(rows: list[dict[str, str]]) -> None:
     for keys in (("input_price", "output_price"), ("released",)):
         written = sorted({row[key] for row in rows for key in keys if key in row})
         try:
-            plain = iso_dates(written) if "released" in keys else with_points(written, counts=False)
+            plain = _iso_dates(written) if "released" in keys else with_points(written, counts=False)
         except UnclearMark as error:
             cause = f"in the prices {listed(error.args)}, it is unclear which mark is the decimal one."
             raise SitegenError(cause, fix="Write them with a decimal point and no other mark.") from error
@@ -128,3 +134,23 @@ def _value(key: str, cell: str) -> Any:
         return read(cell)
     except ValueError as error:
         raise SitegenError(f"{key} is {quoted(cell)}.", fix=fix) from error
+
+
+def _iso_dates(column: Iterable[str]) -> dict[str, str]:
+    """The cells that can be only one date. The whole column decides what 03/02/2026 is."""
+    readings = {cell: _as_dates(cell) for cell in column}
+    proven = {form for forms in readings.values() if len(forms) == 1 for form in forms}
+    found = {}
+    for cell, forms in readings.items():
+        days = {forms[form] for form in proven & forms.keys() or forms}
+        if len(days) == 1:
+            found[cell] = days.pop().isoformat()
+    return found
+
+
+def _as_dates(cell: str) -> dict[str, date]:
+    found = {}
+    for form in _DATE_FORMS:
+        with suppress(ValueError):
+            found[form] = datetime.strptime(cell, form).date()
+    return found

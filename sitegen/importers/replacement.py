@@ -6,8 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
+from sitegen.config.models import MODEL_TABLE
 from sitegen.errors import SitegenError, counted, did_you_mean, listed, quoted
 from sitegen.importers.benchmarks import benchmark_names
+from sitegen.importers.recognise import DATA_SUFFIXES
 from sitegen.results.columns import RawTable
 from sitegen.results.metadata import FileFacts
 from sitegen.results.source import Source
@@ -36,7 +38,6 @@ class Replacement:
         files = [self._keys(source).with_columns(file=pl.lit(str(source.origins[0]))) for source in stored]
         rows = pl.concat([pl.DataFrame(schema=_KEYS | {"file": pl.String}), *files])
         self._stored = rows.with_columns(goes=self._goes)
-        self._counts = self._stored.group_by("file").agg(pl.col("goes").sum(), pl.len())
 
     def _keys(self, source: Source) -> pl.DataFrame:
         with source.reading():
@@ -45,11 +46,16 @@ class Replacement:
             model, item = (table.typed(name, name).cast(pl.String) for name in ("model", "item_id"))
         return keys.select(model.replace(self._owners), item, "benchmark")
 
-    def remainder(self, file: Source, path: Path) -> Source | None:
-        """The stored file itself, or its other rows at `path`, or None if it has no others."""
-        going, rows = self._counts.filter(file=file.name).select(pl.sum("goes", "len")).row(0)
-        if going in (0, rows):
-            return None if going else file
+    def remains(self, files: Mapping[Path, Source], scratch: Path) -> dict[Path, Source | None]:
+        """Each stored file that loses rows, with its other rows if it has any."""
+        counts = self._stored.group_by("file").agg(pl.col("goes").sum(), pl.len()).filter(pl.col("goes") > 0)
+        remains: dict[Path, Source | None] = {}
+        for number, (name, going, rows) in enumerate(counts.sort("file").rows()):
+            file, rest = files[Path(name)], scratch / f"rest-{number}.parquet"
+            remains[Path(name)] = self._other_rows(file, going, rest) if going < rows else None
+        return remains
+
+    def _other_rows(self, file: Source, going: int, path: Path) -> Source:
         is_plain = {"model", "item_id"} <= {*file.scan().collect_schema()}
         if not is_plain or (goes := self._keys(file).select(self._goes).to_series()).sum() != going:
             raise SitegenError(
@@ -80,7 +86,10 @@ class Replacement:
             or None,
         )
 
-    def notices(self) -> Iterator[Notice]:
+    def notices(self, found: Sequence[Path]) -> Iterator[Notice]:
+        """`found` are all the files in the results folder."""
+        if unread := [path for path in found if path.suffix in DATA_SUFFIXES and path.name != MODEL_TABLE]:
+            yield Notice(f"Only Parquet is replaced, and not {listed(unread, 3)}.", warning=True)
         for model in self._new["model"].unique().sort():
             stored = self._stored.filter(model=model)
             gone, kept = stored.filter("goes"), stored.filter(~pl.col("goes"))

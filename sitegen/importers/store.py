@@ -13,20 +13,19 @@ import polars as pl
 
 from sitegen.config import CONFIG_NAME, Config, read_config
 from sitegen.config.importing import ImportSettings
-from sitegen.config.models import MODEL_TABLE, aliased
-from sitegen.errors import SitegenError, listed
+from sitegen.config.models import aliased
+from sitegen.errors import SitegenError
 from sitegen.importers import gather
 from sitegen.importers.all_or_nothing import change_files
 from sitegen.importers.files.file import name_text
 from sitegen.importers.folders import files_that_count
 from sitegen.importers.job import Mode
 from sitegen.importers.model_table import with_model_table
-from sitegen.importers.recognise import DATA_SUFFIXES
 from sitegen.importers.replacement import Replacement
 from sitegen.importers.reruns import Reruns
 from sitegen.importers.tables.names import candidates, meaning
 from sitegen.importers.tables.pictures import names_in
-from sitegen.results.benchmarks import read_benchmarks
+from sitegen.results.benchmarks import Loaded, read_benchmarks
 from sitegen.results.columns import as_text, row_hashes, with_small_columns
 from sitegen.results.discover import parquet_source
 from sitegen.results.metadata import FileFacts
@@ -76,13 +75,9 @@ def store(
     if mode == "replace":
         owners = aliased(with_model_table(config, [out])[0].models) | gathered.former_names
         replacement = Replacement(gathered.sources, stored.sources, owners, config.split_by)
-        for number, (path, file) in enumerate(files.items()):
-            if (rest := replacement.remainder(file, scratch / f"rest-{number}.parquet")) is not file:
-                remains[path] = rest
+        remains = replacement.remains(files, scratch)
         kept = gather([*filter(None, (files | remains).values())], plain, scratch / "kept", silent)
-        notices += replacement.notices()
-        if unread := [path for path in paths if path.suffix in DATA_SUFFIXES and path.name != MODEL_TABLE]:
-            notices.append(Notice(f"Only Parquet is replaced, and not {listed(unread, 3)}.", warning=True))
+        notices += replacement.notices(paths)
     before = [replace(source, origins=()) for source in kept.sources]
     said: list[tuple[str, Notice]] = []
     owners = aliased(config.models)
@@ -96,15 +91,14 @@ def store(
             fresh.add(given, typed, scratch / f"store-{number}.parquet")
             advance(1)
     try:
-        after = [*before, *gather([*fresh.files.values()], plain, scratch / "added", silent).sources]
-        described = {s.benchmark: config.benchmark_facts(s.benchmark) for s in after if s.benchmark}
-        loaded = read_benchmarks(after, replace(plain, benchmarks=described), progress)
+        loaded = _read_together(before, [*fresh.files.values()], plain, scratch / "added", progress)
     except SitegenError as error:
-        fix = f"{error.fix} {_OTHER_MODES if files and mode == 'add' else ''}".strip()
-        fix = f"{fix} {gathered.split_advice}".strip()
-        raise SitegenError(f"{error.cause} Nothing was stored.", fix=fix, file=error.file) from error
+        advice = (error.fix, _OTHER_MODES if files and mode == "add" else "", gathered.split_advice)
+        cause = f"{error.cause} Nothing was stored."
+        raise SitegenError(cause, fix=" ".join(filter(None, advice)), file=error.file) from error
+
     added = {out / f"{_title(source)}-{_ending(path)}": path for path, source in fresh.files.items()}
-    # Another folder or the start of another name could give its rows other columns, or another order.
+    # What remains of a file stays in its place: folders can give columns, and order can number attempts.
     rests = {path: cast(Path, rest.data) for path, rest in remains.items() if rest}
     renamed = {path.with_name(f"{path.stem[:80]}-{_ending(rest)}"): rest for path, rest in rests.items()}
     # Rows that are stored already get back a picture that the folder has lost.
@@ -113,10 +107,21 @@ def store(
     pictures = {out / FOLDER / name: gathered.pictures[name] for name in lacking}
     unused = [out / FOLDER / name for name in stored.pictures.keys() - wanted - kept.pictures.keys()]
     change_files(out, added | renamed | pictures, [*remains, *unused])
-    results = loaded.benchmarks.values()
-    models, items = {model for part in results for model in part.models}, sum(len(p.items) for p in results)
+
+    models = {model for results in loaded.benchmarks.values() for model in results.models}
+    items = sum(len(results.items) for results in loaded.benchmarks.values())
     notices = [*dict.fromkeys([*notices, *said_once(said), *loaded.notices])]
     return Stored(tuple(added), fresh.added_rows, fresh.known_rows, len(models), items, tuple(notices))
+
+
+def _read_together(
+    old: list[Source], new: list[Source], config: Config, scratch: Path, progress: Progress
+) -> Loaded:
+    """As the next build will. The settings may describe benchmarks that are still to be imported."""
+    sources = [*old, *gather(new, config, scratch, silent).sources]
+    names = {source.benchmark for source in sources} - {""}
+    config = replace(config, benchmarks={name: config.benchmark_facts(name) for name in names})
+    return read_benchmarks(sources, config, progress)
 
 
 class _Additions:

@@ -13,6 +13,8 @@ from PIL import Image
 
 from sitegen import load
 from sitegen.importers.all_or_nothing import UNFINISHED
+from sitegen.results.metadata import FileFacts
+from sitegen.results.write import write_results
 from tests.importers import logs
 from tests.importers.reading import read, write
 from tests.support.cli import files_of, sitegen
@@ -138,6 +140,24 @@ def test_parquet_that_others_wrote_keeps_its_columns_and_its_folder(tmp_path, ru
     run(NEW.replace("\n", ",x\n").replace("passed,x", "passed,benchmark"), "--replace")
     assert stored_rows(folder).select(table.columns).equals(table.filter(model="b"))
     assert load(tmp_path / "results", split_by="benchmark").benchmarks["x"].models == ("a", "b")
+
+
+def test_a_model_in_a_folder_of_its_own_goes_and_a_csv_is_told_of(tmp_path, run):
+    for model in "ab":
+        (folder := tmp_path / "results" / f"model={model}").mkdir(parents=True)
+        pl.DataFrame({"item_id": [1, 2], "score": [1.0, 1.0]}).write_parquet(folder / "part.parquet")
+    write(tmp_path / "results" / "more.csv", "model,id,passed\nc,1,0\n")
+    assert "more.csv" in run(NEW, "--replace")
+    assert read(tmp_path / "results").rates() == AFTER | {"c": 0}
+
+
+def test_an_earlier_releases_run_goes_when_its_logs_come_under_two_names(tmp_path):
+    row = pl.DataFrame({"model": "alpha", "item_id": "sums/0", "passed": [False]})
+    write_results(row, tmp_path / "results" / "old.parquet", FileFacts(source="lm-evaluation-harness"))
+    for shots in (0, 5):
+        logs.lm_eval(tmp_path / "logs" / str(shots), [logs.lm_row(0)], config={"num_fewshot": shots})
+    sitegen("import", "logs", "--replace", cwd=tmp_path)
+    assert read(tmp_path / "results").column("passed") == [True, True]
 
 
 def test_a_wide_table_is_not_rewritten_and_a_site_is_not_touched(tmp_path, run):
