@@ -12,7 +12,7 @@ from sitegen.api.reviewing import UnderReview
 from sitegen.commands.import_options import as_typed
 from sitegen.commands.review_screen import meaning, screen
 from sitegen.commands.terminal import printable, say
-from sitegen.errors import SitegenError, counted
+from sitegen.errors import SitegenError, counted, quoted
 
 _OTHER_KEYS = "n next, without deciding   m more of the text   u undo   q quit"
 _WORDS = {"skip": "n", "next": "n", "more": "m", "undo": "u", "quit": "q"}
@@ -88,6 +88,8 @@ def _ask(
             return "skip" if key == "n" else "undo"
         elif key == "q":
             raise Quit
+        elif word:
+            say(f"{quoted(word)} is not a choice here. Type one of these letters:")
 
 
 def _read(prompt: str) -> str:

@@ -111,9 +111,22 @@ def test_an_upheld_failure_is_in_no_doubt_and_becomes_the_card(results):
 def test_undo_a_stray_key_and_an_empty_reason_save_nothing(results):
     (results / "errata.toml").write_text("# 我的", "utf-16")
     output = review(results, "b Oops.", "u", "u", "x", "some words", "r", "", 'r 对 "so"\\', "q")
+    assert "'x' is not" in output and "'some' is not" in output
     assert "Only the last decision" in output and "Saved 1 decision" in output
     assert saved(results) == [{"item_id": "plain", "model": "d", "action": "pass", "reason": '对 "so"\\'}]
     assert (results / "errata.toml").read_text("utf-8").startswith("# 我的\n")
+
+
+def test_letters_are_spelled_out_by_each_models_own_options(tmp_path):
+    rows = table({"sky": ("B", "B", "B", "B", "C")})
+    rows = rows.with_columns(prompt=pl.lit("The sky is\nA. red\nB. blue\nC. green"))
+    output = review(save(rows, tmp_path / "same", SETTINGS), "q")
+    assert "| B: blue" in output and "| C: green" in output
+    assert "> failed  'C: green'  d" in output and "passed  'B: blue'" in output
+
+    shuffled = pl.when(model="d").then(pl.lit("The sky is\nA. green\nB. blue\nC. red")).otherwise("prompt")
+    output = review(save(rows.with_columns(prompt=shuffled), tmp_path / "shuffled", SETTINGS), "q")
+    assert "| C: red" in output and "C: green" not in output
 
 
 def test_a_decision_covers_only_the_attempts_with_that_answer(tmp_path):
