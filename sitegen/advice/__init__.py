@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from sitegen.advice.data import GENERAL, data_findings
+from sitegen.advice.data import GENERAL, data_findings, suite_findings
 from sitegen.advice.finding import Case, Finding
 from sitegen.advice.grades import grade_findings
-from sitegen.advice.suite import suite_findings
 from sitegen.analysis.suite import Suite
 from sitegen.results.benchmarks import Loaded
 from sitegen.support.notices import Notice

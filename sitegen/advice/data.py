@@ -6,6 +6,7 @@ from sitegen.advice.finding import Case, Finding, drop, setting
 from sitegen.analysis.cautions import UNGRADED, Unfinished
 from sitegen.analysis.ranking.leaderboard import Standing
 from sitegen.analysis.report import Report
+from sitegen.analysis.suite import Suite
 from sitegen.errors import counted, listed
 from sitegen.results.finish_reasons import usual_name
 from sitegen.results.schema import NO_FAMILY
@@ -26,6 +27,19 @@ def data_findings(report: Report) -> Iterator[Finding]:
     yield from _outages(report)
     yield from _prompts(report)
     yield from _remarks(report)
+
+
+def suite_findings(suite: Suite) -> Iterator[Finding]:
+    others = [standing.model for standing in suite.standings if not standing.ranked]
+    if others and len(suite.reports) > 1:
+        yield Finding(
+            "overall_gaps",
+            f"{counted(len(others), 'model is', 'models are')} not ranked on every benchmark, "
+            "and so not overall.",
+            "Run the missing benchmarks, and check that a model has one name in all of them.",
+            [Case(f"not ranked on {listed(suite.gaps(model))}", model) for model in others],
+            warning=len(suite.board.ranked) < 2,
+        )
 
 
 def _ranking(report: Report) -> Iterator[Finding]:
@@ -97,23 +111,16 @@ def _outages(report: Report) -> Iterator[Finding]:
 
 def _prompts(report: Report) -> Iterator[Finding]:
     found = report.cautions
-    differing = (
-        f"{counted(found.differing_ids, 'item id stands', 'item ids stand')} for more than one prompt."
-    )
-    if found.differing_templates:
-        yield Finding(
-            "differing_prompts",
-            differing,
-            "That is most of them. If only the models' templates differ, say so in limitations.",
+    if found.differing_ids:
+        summary = (
+            f"{counted(found.differing_ids, 'item id stands', 'item ids stand')} for more than one prompt."
         )
-    elif found.differing_ids:
-        reason = "The models were given different prompts."
-        yield Finding(
-            "differing_prompts",
-            differing,
-            "Give each prompt an id of its own, or drop the item with an erratum.",
-            _drops(found.differing_prompts, "has more than one prompt", reason),
-        )
+        advice = "Give each prompt an id of its own, or drop the item with an erratum."
+        if found.differing_templates:
+            advice = "That is most of them. If only the models' templates differ, say so in limitations."
+        ids = {} if found.differing_templates else found.differing_prompts
+        cases = _drops(ids, "has more than one prompt", "The models were given different prompts.")
+        yield Finding("differing_prompts", summary, advice, cases)
     if found.differing_key_ids:
         reason = "The models were held to different expected answers."
         yield Finding(

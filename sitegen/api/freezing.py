@@ -7,10 +7,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from sitegen.advice import summarise
 from sitegen.analysis.editions.outcomes import compare_outcomes
 from sitegen.analysis.editions.privacy import without_questions
-from sitegen.api.building import analyse_each, load
+from sitegen.api.building import analysed, load
 from sitegen.api.editions import as_edition
 from sitegen.config import Config, localise
 from sitegen.output.editions import check_new, editions_folder, read_editions, write_edition
@@ -40,13 +39,13 @@ def freeze(
     folders = Theme(settings).template_folders
     catalogues = [Messages(language, folders) for language in languages]
     results = load(inputs, config=settings, progress=progress)
-    suite = analyse_each(results, progress)
+    found = analysed(results, progress)
 
     questions = {question for part in results.benchmarks.values() for question in published_questions(part)}
-    edition = replace(without_questions(as_edition(suite, catalogues), questions), name=name, note=note)
+    edition = replace(without_questions(as_edition(found.suite, catalogues), questions), name=name, note=note)
     if earlier:
         compared = compare_outcomes(earlier[-1], edition)
         figures = structs.replace(edition.figures, since=earlier[-1].digest, comparisons=compared)
         edition = replace(edition, figures=figures)
-    warnings = tuple(notice for notice in (*results.notices, *summarise(suite, results)) if notice.warning)
+    warnings = tuple(notice for notice in found.notices if notice.warning)
     return Frozen(write_edition(folder, edition, date), localise(edition.root.verdict[0], FALLBACK), warnings)

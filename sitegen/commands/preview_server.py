@@ -1,11 +1,14 @@
 """Serving a site to this machine alone, and noticing when its sources change."""
 
 import errno
+import html
 import io
+import re
 import socketserver
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -15,17 +18,47 @@ from pathlib import Path
 from typing import Any
 
 from sitegen import routes
-from sitegen.commands.preview_page import BLANK_PAGE, BUILD_PATH, SCRIPT, SCRIPT_PATH, LastBuild, previewed
 from sitegen.errors import SitegenError
 from sitegen.results.discover import files_under
 
 HOST = "127.0.0.1"
 _LOOK_EVERY = 0.05  # seconds
+SCRIPT_PATH, BUILD_PATH = "/.sitegen/reload.js", "/.sitegen/build"
+
+SCRIPT = f"""(async (shown) => {{
+  for (let last = shown; last === shown; ) {{
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    if (!document.hidden) last = await fetch("{BUILD_PATH}").then((answer) => answer.text(), () => shown);
+  }}
+  location.reload();
+}})(document.currentScript.dataset.build);
+"""
+BLANK_PAGE = '<!doctype html><html lang="en"><meta charset="utf-8"><title>sitegen</title><body></body></html>'
+
+_NOTICE_STYLE = (
+    "position:sticky;top:0;z-index:99;max-height:60vh;overflow:auto;margin:0;padding:1rem;"
+    "background:#fff3cd;color:#222;font:0.875rem/1.5 monospace;white-space:pre-wrap;overflow-wrap:anywhere"
+)
 
 FileStates = dict[Path, tuple[int, int, int]]
 
 
+def _previewed(page: str, build: str, problem: str) -> str:
+    """With the last build's error, and a script that reloads the page after the next."""
+    added = f'<script src="{SCRIPT_PATH}" data-build="{build}"></script>'
+    if problem:
+        added += f'<pre role="alert" lang="en" style="{_NOTICE_STYLE}">{html.escape(problem)}</pre>'
+    page = re.sub(
+        r"(Content-Security-Policy[^>]*?)script-src",
+        r"\1connect-src 'self'; script-src 'self'",
+        page,
+        count=1,
+    )
+    return re.sub(r"<body\b[^>]*>", lambda body: body[0] + added, page, count=1, flags=re.IGNORECASE)
+
+
 class _Handler(SimpleHTTPRequestHandler):
+    server: "Server"
     # Fixed here because Windows takes these from its registry, where scripts are often plain text.
     extensions_map = {  # noqa: RUF012
         ".html": "text/html; charset=utf-8",
@@ -36,22 +69,18 @@ class _Handler(SimpleHTTPRequestHandler):
         ".svg": "image/svg+xml",
     }
 
-    def __init__(self, *arguments: Any, directory: str, last: LastBuild) -> None:
-        self._last = last
-        super().__init__(*arguments, directory=directory)
-
     def send_head(self) -> Any:
         # A page on the web could point its own name at 127.0.0.1 and so read an unpublished report.
         if self.headers.get("Host", HOST).lower().split(":")[0] not in (HOST, "localhost"):
             return self.send_error(HTTPStatus.FORBIDDEN, f"Open the preview at {HOST} or localhost")
         del self.headers["If-Modified-Since"]  # its dates cannot tell two builds within a second apart
         if self.path == BUILD_PATH:
-            return self._send(HTTPStatus.OK, ".txt", self._last.state[0])
+            return self._send(HTTPStatus.OK, ".txt", self.server.last_build[0])
         if self.path == SCRIPT_PATH:
             return self._send(HTTPStatus.OK, ".js", SCRIPT)
-        state = self._last.state  # before the page, so that a build in between causes a reload
+        state = self.server.last_build  # before the page, so that a build in between causes a reload
         status, page = self._page()
-        return super().send_head() if page is None else self._send(status, ".html", previewed(page, *state))
+        return super().send_head() if page is None else self._send(status, ".html", _previewed(page, *state))
 
     def _page(self) -> tuple[HTTPStatus, str | None]:
         """None for any other file, and for a folder that is asked for without its slash."""
@@ -79,10 +108,18 @@ class _Handler(SimpleHTTPRequestHandler):
         pass
 
 
-class _Server(socketserver.ThreadingTCPServer):
+class Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
     allow_reuse_address = sys.platform != "win32"  # there it would let two servers share a port
+    last_build = "", ""  # a name that no other build has, and what went wrong
+
+    @property
+    def address(self) -> str:
+        return f"http://{HOST}:{self.server_address[1]}/"
+
+    def build_ended(self, problem: str) -> None:
+        self.last_build = uuid.uuid4().hex, problem
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # a browser may leave in mid-download
@@ -90,10 +127,10 @@ class _Server(socketserver.ThreadingTCPServer):
 
 
 @contextmanager
-def serving(folder: Path, port: int, last: LastBuild | None = None) -> Iterator[str]:
-    """Serve `folder` in the background, and give its address. Port 0 takes any free one."""
+def serving(folder: Path, port: int) -> Iterator[Server]:
+    """Serve `folder` in the background. Port 0 takes any free one."""
     try:
-        server = _Server((HOST, port), partial(_Handler, directory=str(folder), last=last or LastBuild()))
+        server = Server((HOST, port), partial(_Handler, directory=str(folder)))
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used: {error.strerror}"
         raise SitegenError(
@@ -102,7 +139,7 @@ def serving(folder: Path, port: int, last: LastBuild | None = None) -> Iterator[
     with server:
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:
-            yield f"http://{HOST}:{server.server_address[1]}/"
+            yield server
         finally:
             server.shutdown()
 

@@ -44,12 +44,11 @@ def run(
     RESULTS are as for build.
     """
     from sitegen.api.previewing import Preview
-    from sitegen.commands.preview_page import LastBuild
     from sitegen.commands.preview_server import serving, snapshot, wait_for_change
     from sitegen.output.editions import editions_folder
     from sitegen.results.discover import files_under
 
-    inputs, last = results or [DEFAULT_RESULTS], LastBuild()
+    inputs = results or [DEFAULT_RESULTS]
     for path in inputs:
         files_under(path)  # a misspelt path is refused, and not waited for
 
@@ -73,14 +72,14 @@ def run(
 
     with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
         preview = Preview(inputs, Path(scratch), progress_bar)
-        with serving(preview.site, port, last) as address:
+        with serving(preview.site, port) as server:
             for earlier_builds in itertools.count():
                 watched = [*inputs, *_beside(inputs, config), editions_folder(inputs)]
                 watched += filter(None, [importing.items, *(importing.reader or ())])
                 state = snapshot(watched)
-                last.ended(problem := build(preview))
+                server.build_ended(problem := build(preview))
                 if not earlier_builds:
-                    say(f"Serving at {address} until Ctrl-C.")
+                    say(f"Serving at {server.address} until Ctrl-C.")
                 elif not problem:
                     say("Rebuilt.")
                 with uninterrupted():  # Python drops a Ctrl-C that lands in a finalizer

@@ -291,7 +291,8 @@ def address(tmp_path):
     (tmp_path / "site" / "data").mkdir()
     for name, text in {"site/通/index.html": "page", "site/404.html": "100% lost", "secret": "x"}.items():
         (tmp_path / name).write_text(text, "utf-8")
-    with serving(tmp_path / "site", 0) as address:
+    with serving(tmp_path / "site", 0) as server:
+        address = server.address
         yield address
 
 
