@@ -161,7 +161,10 @@ def test_the_figures_in_memory_are_those_of_a_fresh_reading(results, turn):
         under, made = under.after(errata), [*made, *errata]
     stated = [{key: value for key, value in vars(own).items() if value is not None} for own in made]
     fresh = api.load(results, config={"resamples": 100, "errata": stated})
-    assert under.report.to_dict() == api.analyse(fresh).to_dict()
+    reports = [under.report.to_dict(), api.analyse(fresh).to_dict()]
+    for report in reports:  # review reads no text again, so a pass that it overturns stays unexamined
+        del report["grading"]["unexamined"]
+    assert reports[0] == reports[1]
 
 
 @pytest.mark.parametrize(
