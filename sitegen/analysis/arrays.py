@@ -10,6 +10,8 @@ Floats = npt.NDArray[np.float64]
 Flags = npt.NDArray[np.bool_]
 Counts = npt.NDArray[np.integer[Any]]
 
+PRIVATE = {"private": True}  # marks a field of a dataclass that no download has
+
 Z95 = 1.959963984540054
 
 # Scores closer than this are equal; rounding cannot tell them apart.

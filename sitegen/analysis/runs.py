@@ -1,6 +1,5 @@
 """What the optional sections share: the runs that count, and sums that ignore their order."""
 
-import datetime
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -61,28 +60,11 @@ def t_quantile(freedom: float) -> float:
     return sum(term / max(freedom, 1.0) ** power for power, term in enumerate(terms))
 
 
-def release_dates(results: Results) -> dict[str, datetime.date]:
-    facts = results.config.models
-    return {m: released for m in results.models if m in facts and (released := facts[m].released)}
-
-
-def record_setters(heights: Mapping[str, float], released: Mapping[str, datetime.date]) -> list[str]:
-    """The models that were higher than every one released before or with them, oldest first."""
-    records: list[str] = []
-    for model in sorted(heights, key=lambda model: (released[model], -heights[model], model)):
-        if not records or heights[model] > heights[records[-1]]:
-            records.append(model)
-    return records
-
-
 def pareto_frontier(points: Mapping[str, tuple[float, float]]) -> tuple[str, ...]:
     """The points that no other matches in both values and undercuts in one."""
     frontier: list[str] = []
     for model in sorted(points, key=lambda model: (points[model], model)):
-        if (
-            not frontier
-            or points[model][1] < points[frontier[-1]][1]
-            or points[model] == points[frontier[-1]]
-        ):
+        last = points[frontier[-1]] if frontier else points[model]
+        if points[model][1] < last[1] or points[model] == last:
             frontier.append(model)
     return tuple(frontier)

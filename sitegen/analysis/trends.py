@@ -1,14 +1,16 @@
 """The ranked models' results against their release dates and their list prices."""
 
 import datetime
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from sitegen.analysis.ranking.leaderboard import Leaderboard
-from sitegen.analysis.runs import pareto_frontier, record_setters
+from sitegen.analysis.runs import pareto_frontier
 from sitegen.config import Config
 
-# What each kind of price takes from the input price and the output price. Most use is input.
-_MIXES = {"blended": (0.75, 0.25), "output": (0, 1), "input": (1, 0)}
+# Most use is input.
+_BLEND = {"input_price": 0.75, "output_price": 0.25}
+_MIXES = {"blended": _BLEND, "output": {"output_price": 1.0}, "input": {"input_price": 1.0}}
 
 
 @dataclass(frozen=True)
@@ -34,27 +36,34 @@ def find_trends(board: Leaderboard, config: Config) -> Trends | None:
     if board.obstacle:
         return None
     merit = {model: merit for model, merit in board.merits.items() if model in config.models}
-    by_release, by_price = _by_release(merit, config), _by_price(merit, config)
+    released, by_price = release_dates(config, merit), _by_price(merit, config)
+    by_release = ByRelease(released, record_setters(merit, released)) if released else None
     return Trends(by_release, by_price) if by_release or by_price else None
 
 
-def _by_release(merit: dict[str, float], config: Config) -> ByRelease | None:
-    released = {model: day for model in sorted(merit) if (day := config.models[model].released)}
-    if len(set(released.values())) < 2:
-        return None
-    return ByRelease(released, tuple(record_setters({model: merit[model] for model in released}, released)))
+def release_dates(config: Config, models: Iterable[str]) -> dict[str, datetime.date]:
+    """Of those that have one. Empty unless there are two different dates, which a trend needs."""
+    facts = config.models
+    released = {model: day for model in sorted(models) if model in facts and (day := facts[model].released)}
+    return released if len(set(released.values())) > 1 else {}
+
+
+def record_setters(heights: Mapping[str, float], released: Mapping[str, datetime.date]) -> tuple[str, ...]:
+    """The dated models that were higher than every one released before or with them, oldest first."""
+    records: list[str] = []
+    for model in sorted(heights.keys() & released.keys(), key=lambda m: (released[m], -heights[m], m)):
+        if not records or heights[model] > heights[records[-1]]:
+            records.append(model)
+    return tuple(records)
 
 
 def _by_price(merit: dict[str, float], config: Config) -> ByPrice | None:
     for kind, mix in _MIXES.items():
         prices = {}
         for model in sorted(merit):
-            facts = config.models[model]
-            parts = [
-                part for part in zip(mix, (facts.input_price, facts.output_price), strict=True) if part[0]
-            ]
-            if all(price is not None for _, price in parts):
-                prices[model] = round(sum(share * (price or 0) for share, price in parts), 12)
+            listed = [(share, getattr(config.models[model], price)) for price, share in mix.items()]
+            if all(price is not None for _, price in listed):
+                prices[model] = round(sum(share * price for share, price in listed), 12)
         if len(set(prices.values())) > 1:
             points = {model: (price, -merit[model]) for model, price in prices.items()}
             return ByPrice(kind, prices, pareto_frontier(points))

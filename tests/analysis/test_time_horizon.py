@@ -10,15 +10,11 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 from sitegen.analysis.logistic import fit_curves
-from sitegen.analysis.outcomes import count_outcomes
 from sitegen.analysis.runs import t_quantile
-from sitegen.analysis.time_horizon import uncertainty
-from sitegen.analysis.time_horizon.against_score import floor_and_ceiling
-from sitegen.analysis.time_horizon.measure import TimeHorizon, measure_horizons
+from sitegen.analysis.time_horizon import TimeHorizon, floor_and_ceiling, uncertainty
 from sitegen.config import ModelFacts
 from tests.support.known_curves import runs_on_curve
 from tests.support.sections import figures_of, strict_json, timed
-from tests.support.tables import results_of
 
 analysed = partial(figures_of, "time_horizon")
 
@@ -210,9 +206,7 @@ def test_a_model_beyond_the_longest_task_is_off_the_line_and_still_holds_the_rec
 
 def test_floor_against_ceiling_counts_the_pairs_that_disagree():
     runs = runs_on_curve(np.random.default_rng(0), {"a": 8, "b": 40, "c": 200, "unranked": 400})
-    results = results_of(pl.DataFrame(runs), config={"repeats": "main"})
-    horizons = measure_horizons(results, count_outcomes(results)[0].published)
-    found = floor_and_ceiling(horizons, {"a": 0.3, "b": 0.1, "c": 0.2})
+    found = floor_and_ceiling(analysed(runs).time_horizon_fits, {"a": 0.3, "b": 0.1, "c": 0.2})
     assert (found.lowest_score, found.longest_horizon, found.pairs, found.reversed_pairs) == ("b", "c", 3, 1)
 
 

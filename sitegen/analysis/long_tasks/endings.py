@@ -1,12 +1,12 @@
 """How failed runs ended: long before the budget did, or in one of the modes that the results label."""
 
+from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from sitegen.analysis.outcomes import count_cells
-from sitegen.analysis.runs import finished_runs, totals_by_model
+from sitegen.analysis.runs import each_model, finished_runs, totals_by_model
 from sitegen.results.table import Results
 
 MAX_MODES = 12
@@ -44,14 +44,17 @@ def early_stops(results: Results) -> dict[str, EarlyStops] | None:
         return None
     tokens, budget = pl.col("tokens"), pl.col("token_budget")
     # No run ends without a token, so a zero stands for a count that was not taken.
-    budgeted = finished_runs(results).filter(tokens.is_finite(), tokens > 0, budget.is_finite(), budget > 0)
+    budgeted = tokens.is_finite() & (tokens > 0) & budget.is_finite() & (budget > 0)
     early, passed = tokens * 10 < budget, pl.col("passed")
+    solved = pl.Series(count_cells(results, pl.col("finished") & passed).ravel() > 0)
+    cell = pl.col("model").cast(pl.Int64) * results.items.height + pl.col("item")
     totals = totals_by_model(
         results,
-        budgeted,
+        finished_runs(results).filter(budgeted).with_columns(solved=pl.lit(solved).gather(cell)),
         runs=pl.len(),
         failures=(~passed).sum(),
         gave_up=(early & ~passed).sum(),
+        solved_elsewhere=(early & ~passed & pl.col("solved")).sum(),
         early_passes=(early & passed).sum(),
     )
     passes = sum(tally["runs"] - tally["failures"] for tally in totals.values())
@@ -59,41 +62,22 @@ def early_stops(results: Results) -> dict[str, EarlyStops] | None:
     short_questions = 2 * sum(tally["early_passes"] for tally in totals.values()) >= passes
     if not totals or (short_questions and not any(results.has(column) for column in LONG_TASK_COLUMNS)):
         return None
-    solved = count_cells(results, pl.col("finished") & passed) > 0
-    stops = budgeted.filter(early & ~passed).select("model", "item").collect()
-    model, item = stops["model"].to_numpy(), stops["item"].to_numpy()
-    elsewhere = np.bincount(model[solved[model, item]], minlength=len(results.models))
-    return {
-        name: EarlyStops(**totals[name], solved_elsewhere=int(count))
-        for name, count in zip(results.models, elsewhere, strict=True)
-        if name in totals
-    }
+    return {model: EarlyStops(**counts) for model, counts in totals.items()}
 
 
 def failure_modes(results: Results) -> FailureModes | None:
     if not results.has("failure_mode"):
         return None
-    mode = pl.col("failure_mode").cast(pl.String)
-    failures = finished_runs(results).filter(~pl.col("passed")).select("model", mode=mode)
-    overall = failures.drop_nulls().group_by("mode").len().collect()
+    failures = finished_runs(results).filter(~pl.col("passed"))
+    counted = failures.group_by("model", pl.col("failure_mode").cast(pl.String)).len().sort("model").collect()
+    overall = counted.drop_nulls().group_by("failure_mode").agg(pl.col("len").sum())
     if overall.is_empty():
         return None
-    commonest = overall.top_k(MAX_MODES, by=["len", "mode"], reverse=[False, True])
-    modes: dict[str, int] = dict(commonest.sort("len", "mode", descending=[True, False]).iter_rows())
-    totals = totals_by_model(
-        results,
-        failures,
-        failures=pl.len(),
-        labelled=pl.col("mode").count(),
-        **{f"mode {place}": (pl.col("mode") == name).sum() for place, name in enumerate(modes)},
-    )
+    modes = dict(overall.sort("len", "failure_mode", descending=[True, False]).head(MAX_MODES).rows())
     models = {}
-    for model, tally in totals.items():
-        if tally["labelled"]:
-            counts = {name: tally[f"mode {place}"] for place, name in enumerate(modes)}
-            other, unlabelled = (
-                tally["labelled"] - sum(counts.values()),
-                tally["failures"] - tally["labelled"],
-            )
-            models[model] = ModeCounts(tally["failures"], counts, other, unlabelled)
+    for model, rows in each_model(results, counted):
+        counts = Counter(dict(rows.drop("model").rows()))
+        total, unlabelled, named = counts.total(), counts[None], {mode: counts[mode] for mode in modes}
+        if total > unlabelled:
+            models[model] = ModeCounts(total, named, total - unlabelled - sum(named.values()), unlabelled)
     return FailureModes(modes=modes, labelled=int(overall["len"].sum()), models=models)

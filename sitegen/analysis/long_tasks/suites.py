@@ -8,16 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.runs import (
-    each_model,
-    finished_runs,
-    record_setters,
-    release_dates,
-    steady_mean,
-    t_quantile,
-    tidy,
-    totals_by_model,
-)
+from sitegen.analysis.runs import each_model, finished_runs, steady_mean, t_quantile, tidy, totals_by_model
+from sitegen.analysis.trends import record_setters, release_dates
 from sitegen.results.table import Results
 
 MAX_GRID_ITEMS = 200
@@ -93,8 +85,8 @@ class Patches:
     fixed_and_broke: int
 
 
-def _counts(results: Results, *kinds: str) -> tuple[pl.Expr, pl.Expr]:
-    """A run's passed and total tests of these kinds. Both are null when it has none, or one is unknown."""
+def _share(results: Results, *kinds: str) -> pl.Expr:
+    """Of a run's tests of these kinds, those that passed. Null when it has none, or a count is unknown."""
     passed, total = [], []
     for kind in kinds:
         if results.has(f"tests_{kind}", f"tests_{kind}_passed"):
@@ -104,13 +96,7 @@ def _counts(results: Results, *kinds: str) -> tuple[pl.Expr, pl.Expr]:
             total.append(pl.when(absent).then(0).otherwise(size))
     nothing = pl.col("model") * 0.0
     good, size = sum(passed, nothing), sum(total, nothing)
-    known = (size > 0) & good.is_not_null()
-    return pl.when(known).then(good), pl.when(known).then(size)
-
-
-def _share(results: Results, *kinds: str) -> pl.Expr:
-    passed, total = _counts(results, *kinds)
-    return passed / total
+    return pl.when(size > 0).then(good / size)
 
 
 def measure_suites(results: Results, ranked: Collection[str]) -> Suites | None:
@@ -198,18 +184,15 @@ def _grid(
     shown = easiest.gather(np.linspace(0, len(easiest) - 1, rows).round().astype(np.int64)).to_list()
     grid = {item: GridRow(results.items["item_id"][item], {}) for item in shown}
     columns = [results.models.index(model) for model in models]
-    for cell in cells.filter(pl.col("item").is_in(shown), pl.col("model").is_in(columns)).iter_rows(
-        named=True
-    ):
-        grid[cell["item"]].cells[results.models[cell["model"]]] = GridCell(
-            cell["runs"], cell["solved"], tidy(cell["best"]), tidy(cell["mean"])
-        )
+    cells = cells.filter(pl.col("item").is_in(shown), pl.col("model").is_in(columns))
+    for cell in cells.iter_rows(named=True):
+        figures = GridCell(cell["runs"], cell["solved"], tidy(cell["best"]), tidy(cell["mean"]))
+        grid[cell["item"]].cells[results.models[cell["model"]]] = figures
     return tuple(grid.values())
 
 
 def _progress(results: Results, solved: dict[str, float]) -> SolvedOverTime | None:
-    released = {model: day for model, day in release_dates(results).items() if model in solved}
-    if len(set(released.values())) < 2:
+    if not (released := release_dates(results.config, solved)):
         return None
     budgets = {}
     if results.has("token_budget"):
@@ -217,8 +200,7 @@ def _progress(results: Results, solved: dict[str, float]) -> SolvedOverTime | No
         given = finished_runs(results).filter(budget.is_finite(), budget > 0)
         medians = totals_by_model(results, given, median=budget.median())
         budgets = {model: tidy(budget["median"]) for model, budget in medians.items() if model in released}
-    records = record_setters({model: solved[model] for model in released}, released)
-    return SolvedOverTime(released, tuple(records), budgets, budgets_differ=len(set(budgets.values())) > 1)
+    return SolvedOverTime(released, record_setters(solved, released), budgets, len(set(budgets.values())) > 1)
 
 
 def patches(results: Results) -> dict[str, Patches] | None:

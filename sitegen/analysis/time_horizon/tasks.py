@@ -1,13 +1,13 @@
 """One model's record on the items that have a length, and the curve through it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from sitegen.analysis.arrays import Counts, Flags, Floats
-from sitegen.analysis.logistic import PENALTY, crossings, fit_curves
+from sitegen.analysis.logistic import FLAT, PENALTY, crossings, fit_curves
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,22 @@ class Tasks:
     def curve(self) -> Floats:
         return self.fit(PENALTY)
 
+    @cached_property
+    def shape(self) -> str:
+        if (self.passes == self.attempts).all():
+            return "all_passed"
+        if not self.passes.any():
+            return "all_failed"
+        if self.minutes.min() == self.minutes.max():
+            return "one_length"
+        if self.curve[0, 1] >= -FLAT:
+            return "does_not_fall"
+        return "cliff" if self.cliff() else "falls"
+
+    @property
+    def falls(self) -> bool:
+        return self.shape in ("falls", "cliff")
+
     def fit(self, penalty: float, start: Floats | None = None) -> Floats:
         return fit_curves(self.x, self.weight[None], (self.weight * self.rate)[None], penalty, start)
 
@@ -50,9 +66,7 @@ class Tasks:
         return self.centre + crossings(curves, rate)
 
     def only(self, kept: Flags) -> Self:
-        return type(self)(
-            self.item[kept], self.family[kept], self.minutes[kept], self.attempts[kept], self.passes[kept]
-        )
+        return type(self)(*(getattr(self, column.name)[kept] for column in fields(self)))
 
     def cliff(self) -> tuple[float, float] | None:
         """The lengths around the drop, when no failure is shorter than a pass: any steep curve then fits."""

@@ -2,15 +2,17 @@
 
 import datetime
 import math
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from sitegen.analysis.arrays import Floats
-from sitegen.analysis.runs import record_setters, release_dates, tidy
-from sitegen.analysis.time_horizon.measure import Horizons
+from sitegen.analysis.runs import tidy
+from sitegen.analysis.time_horizon.measure import HorizonFit
+from sitegen.analysis.time_horizon.tasks import Tasks
 from sitegen.analysis.time_horizon.uncertainty import Influence, influence_on_crossing, interval
+from sitegen.analysis.trends import record_setters, release_dates
 from sitegen.results.table import Results
 
 # Growth slower than a doubling in a century is called none.
@@ -38,34 +40,36 @@ class Trend:
     doubling: Doubling | None
 
 
-def horizon_trend(results: Results, horizons: Horizons, ranked: Collection[str]) -> Trend | None:
-    released = {m: day for m, day in release_dates(results).items() if m in horizons.fits and m in ranked}
-    if len(set(released.values())) < 2:
+def horizon_trend(
+    results: Results, fits: Mapping[str, HorizonFit], tasks: Mapping[str, Tasks], curves: Mapping[str, Floats]
+) -> Trend | None:
+    """`fits` are the ranked models', and `curves` the resampled ones."""
+    if not (released := release_dates(results.config, fits)):
         return None
-    measured = horizons.within_range()
-    heights = {model: measured[model] for model in released if model in measured}
-    # A model beyond the longest task has no place on the line, yet later ones below it set no record.
-    for model in released:
-        fit = horizons.fits[model]
+    heights = {}
+    for model, fit in fits.items():
+        # A model beyond the longest task has no place on the line, yet later ones below it set no record.
         if fit.shape == "all_passed" or (fit.p50 and fit.p50.side == "above"):
             heights[model] = fit.longest
-    frontier = tuple(model for model in record_setters(heights, released) if model in measured)
-    return Trend(
-        released=released,
-        frontier=frontier,
-        out_of_range=tuple(model for model in released if model not in measured),
-        doubling=_doubling(horizons, {model: released[model] for model in frontier}, results.items.height),
-    )
+        elif fit.measured:
+            heights[model] = fit.measured
+    frontier = {model: released[model] for model in record_setters(heights, released) if fits[model].measured}
+    out_of_range = tuple(model for model in released if not fits[model].measured)
+    doubling = _doubling(frontier, tasks, curves, results.items.height) if len(frontier) > 1 else None
+    return Trend(released, tuple(frontier), out_of_range, doubling)
 
 
-def _doubling(horizons: Horizons, frontier: dict[str, datetime.date], items: int) -> Doubling | None:
-    if len(frontier) < 2:
-        return None
+def _doubling(
+    frontier: dict[str, datetime.date],
+    by_model: Mapping[str, Tasks],
+    curves: Mapping[str, Floats],
+    items: int,
+) -> Doubling | None:
     days = np.array([day.toordinal() for day in frontier.values()], dtype=np.float64)
     days -= days.mean()
     # The least-squares slope is this weighted sum of the heights.
     share = days / (days**2).sum()
-    tasks = [horizons.tasks[model] for model in frontier]
+    tasks = [by_model[model] for model in frontier]
     heights = np.array([record.log_crossings(record.curve, 0.5)[0] for record in tasks])
     slope = float((share * heights).sum())
     if slope * SLOWEST_DOUBLING_DAYS < 1:
@@ -81,8 +85,8 @@ def _doubling(horizons: Horizons, frontier: dict[str, datetime.date], items: int
         leverage[record.item] += part**2 * influence.leverage
     used = family >= 0
     resampled: Floats | None = None
-    if horizons.resampled:
-        drawn = [horizons.tasks[m].log_crossings(horizons.resampled[m], 0.5) for m in frontier]
+    if curves:
+        drawn = [by_model[m].log_crossings(curves[m], 0.5) for m in frontier]
         with np.errstate(invalid="ignore"):
             resampled = (share[:, None] * np.array(drawn)).sum(axis=0)
     low, high = interval(slope, Influence(family[used], shift[used], luck[used], leverage[used]), resampled)

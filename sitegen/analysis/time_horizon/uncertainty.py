@@ -39,9 +39,6 @@ class Influence:
     luck: Floats  # the variance of that, from drawing its attempts again
     leverage: Floats  # the variance that one attempt at it would add, by the curve
 
-    def by_family(self, values: Floats) -> Floats:
-        return np.bincount(self.family, values).astype(np.float64)
-
 
 def influence_on_crossing(tasks: Tasks, log_minutes: float) -> Influence:
     height, slope = tasks.curve[0]
@@ -59,11 +56,11 @@ def influence_on_crossing(tasks: Tasks, log_minutes: float) -> Influence:
 
 def interval(estimate: float, influence: Influence, resampled: Floats | None) -> tuple[float, float]:
     """Either end may be infinite. A resample that is NaN counts against both ends."""
-    by_family = influence.by_family(influence.shift)
+    by_family = np.bincount(influence.family, influence.shift)
     sizes = np.bincount(influence.family)
     margin = _margin(influence.shift, influence.leverage, fitted=2)
     if np.count_nonzero(sizes) > 1:
-        margin = max(margin, _margin(by_family, influence.by_family(influence.leverage), fitted=1))
+        margin = max(margin, _margin(by_family, np.bincount(influence.family, influence.leverage), fitted=1))
     within = influence.shift - (by_family / np.maximum(sizes, 1))[influence.family]
     spread = math.sqrt((by_family**2).sum() + (within**2).sum() + influence.luck.sum())
     deviations = min(margin / spread, FURTHEST) if spread > 0 else FURTHEST
@@ -77,7 +74,7 @@ def interval(estimate: float, influence: Influence, resampled: Floats | None) ->
     return min(float(low), estimate), max(float(high), estimate)
 
 
-def _margin(shifts: Floats, leverage: Floats, fitted: int) -> float:
+def _margin(shifts: np.ndarray, leverage: np.ndarray, fitted: int) -> float:
     """Student's margin, with as many units as really bear on the estimate (Satterthwaite's count)."""
     units = float(leverage.sum() ** 2 / max((leverage**2).sum(), 1e-300))
     freedom = max(units - fitted, 1.0)
@@ -123,6 +120,5 @@ def _refit(tasks: Tasks, drawn: Counts, random: np.random.Generator) -> Floats:
     total = np.einsum("ri,i->r", drawn, tasks.weight)
     scale = tasks.weight / np.where(total > 0, total, 1)[:, None]
     curves = fit_curves(tasks.x, drawn * scale, passes * scale, start=tasks.curve[0])
-    curves[total == 0, 0] = np.nan
-    curves[total == 0, 1] = -1
+    curves[total == 0] = np.nan, -1
     return curves

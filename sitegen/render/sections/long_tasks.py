@@ -3,8 +3,7 @@
 import datetime
 from functools import cached_property
 
-from sitegen.analysis.long_tasks import LongTaskFigures
-from sitegen.analysis.long_tasks.contamination import Contamination
+from sitegen.analysis.long_tasks import Contamination, LongTaskFigures
 from sitegen.analysis.long_tasks.endings import EarlyStops, ModeCounts
 from sitegen.analysis.long_tasks.suites import HiddenGap, Patches, SuiteRecord
 from sitegen.render.charts.axes import date_axis, share_axis
@@ -15,12 +14,10 @@ from sitegen.render.text_formats import shortened
 _LONGEST_MODE = 60
 
 # The labels that the home benchmark writes have names in the catalogues. Any other is shown as it is.
-_NAMED_MODES = frozenset(
-    {
-        *("banned", "closing_note", "not_in_digits", "too_long", "too_short", "trap"),
-        *("wrong_answer", "wrong_form", "wrong_initial"),
-    }
-)
+_NAMED_MODES = {
+    *("banned", "closing_note", "not_in_digits", "too_long", "too_short", "trap"),
+    *("wrong_answer", "wrong_form", "wrong_initial"),
+}
 
 
 class LongTasksSection(Section):
@@ -69,9 +66,7 @@ class LongTasksSection(Section):
 
     @cached_property
     def clear_gaps(self) -> list[tuple[str, HiddenGap]]:
-        clear = [
-            (model, hidden) for model, hidden in self.gaps.every if hidden.gap_low and hidden.gap_low > 0
-        ]
+        clear = [(model, hidden) for model, hidden in self.gaps.every if (hidden.gap_low or 0) > 0]
         return sorted(clear, key=lambda row: -row[1].gap)
 
     @cached_property
@@ -98,9 +93,7 @@ class LongTasksSection(Section):
     @property
     def contamination_cases(self) -> list[int]:
         rows = [found for _, found in self.contamination.rows]
-        return [
-            n for found in rows for n in (found.contaminated_items, found.items - found.contaminated_items)
-        ]
+        return [n for row in rows for n in (row.contaminated_items, row.items - row.contaminated_items)]
 
     @cached_property
     def dated(self) -> Listing[datetime.date]:
@@ -118,9 +111,7 @@ class LongTasksSection(Section):
 
         def place(model: str) -> Point:
             day, solved = progress.released[model], self.records[model].solved
-            return Point(
-                day.toordinal(), solved, self.say("section.dated", figure=percent(solved), date=str(day))
-            )
+            return self.on_day(day, solved, percent(solved))
 
         points = self.points(reversed(progress.records), progress.released, place)
         series = self.best_and_others(points, progress.records, "section.records")

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
@@ -95,6 +96,10 @@ class Section:
             label, href = labels.get(model, ""), routes.model_file(model)
             points[model] = replace(point, hover=hover, label=label, href=href, **ranges)
         return points
+
+    def on_day(self, day: date, y: float, figure: str, y_range: tuple[float, float] | None = None) -> Point:
+        hover = self.say("section.dated", figure=figure, date=str(day))
+        return Point(day.toordinal(), y, hover, y_range=y_range)
 
     def best_and_others(
         self, points: Mapping[str, Point], best: Collection[str], legend: str

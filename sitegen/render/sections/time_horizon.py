@@ -5,15 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sitegen.analysis.time_horizon import TimeHorizonFigures
-from sitegen.analysis.time_horizon.measure import (
-    Crossing,
-    Fragility,
-    HorizonFit,
-    LengthBin,
-    Side,
-    TimeHorizon,
-)
-from sitegen.analysis.time_horizon.step_chains import Plan
+from sitegen.analysis.time_horizon.measure import Crossing, Horizon, HorizonFit, LengthBin
 from sitegen.render.charts.axes import date_axis, time_axis
 from sitegen.render.charts.chart import Axis, Chart, Point, Series
 from sitegen.render.sections.section import Listing, Section
@@ -22,76 +14,44 @@ _CURVE_POINTS = 48
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Where a curve crosses one rate. `minutes` and `span` are held to the measured lengths."""
+class Plan:
+    """A chain of independent steps. calculator.js does the same sums in the page."""
 
-    fit: HorizonFit
-    fragility: Fragility
-    estimate: Crossing
-    ends: tuple[Crossing, Crossing] | None
-
-    @property
-    def measured(self) -> bool:
-        return self.estimate.side == "within"
+    steps: int
+    rate: float  # of one try at one step
+    tries: int  # at each step
+    target: float  # for the whole chain
 
     @property
-    def minutes(self) -> float:
-        return self.held(self.estimate)
+    def once(self) -> float:
+        return self.rate**self.steps
 
     @property
-    def span(self) -> tuple[float, float]:
-        if not self.ends:
-            return self.fit.shortest, self.fit.longest
-        return self.held(self.ends[0]), self.held(self.ends[1])
-
-    def held(self, crossing: Crossing) -> float:
-        if crossing.side == "within" and crossing.minutes:
-            return crossing.minutes
-        return self.fit.longest if crossing.side == "above" else self.fit.shortest
+    def retried(self) -> float:
+        return (1 - (1 - self.rate) ** self.tries) ** self.steps
 
     @property
-    def unsteadiness(self) -> float:
-        others = (self.fragility.without_longest, self.fragility.strong_penalty)
-        return max(abs(math.log(self.held(o)) - math.log(self.minutes)) if o else math.inf for o in others)
-
-
-@dataclass(frozen=True)
-class Reach:
-    fit: HorizonFit
-    p50: Reading | None
-    p80: Reading | None
+    def needed_once(self) -> float:
+        return float(self.target ** (1 / self.steps))
 
     @property
-    def order(self) -> tuple[float, ...]:
-        """Furthest first, and those without a curve last."""
-        if self.fit.shape == "all_passed":
-            return 0, -self.fit.longest, -2
-        if not self.p50:
-            return (1,)
-        side = {"above": -1, "within": 0, "below": 1}[self.p50.estimate.side]
-        return 0, -self.p50.minutes, side, -self.fit.passes / self.fit.attempts
+    def needed_retried(self) -> float:
+        return float(1 - (1 - self.needed_once) ** (1 / self.tries))
 
 
-def _reach(fit: HorizonFit, horizon: TimeHorizon) -> Reach:
-    def place(minutes: float | None) -> Crossing:
-        side: Side = "within"
-        if minutes is None or minutes > fit.longest:
-            side = "above"
-        elif minutes < fit.shortest:
-            side = "below"
-        return Crossing(side, minutes)
+def _furthest_first(fit: HorizonFit) -> tuple[float, ...]:
+    """Those without a curve come last."""
+    if fit.shape == "all_passed":
+        return 0, -fit.longest, -2
+    if not fit.p50:
+        return (1,)
+    side = {"above": -1, "within": 0, "below": 1}[fit.p50.side]
+    return 0, -fit.p50.estimate.held, side, -fit.passes / fit.attempts
 
-    def read(
-        fragility: Fragility | None, at: float | None, low: float | None, high: float | None
-    ) -> Reading | None:
-        ends = None if at is None else (place(low), place(high))
-        return Reading(fit, fragility, Crossing(fragility.side, at), ends) if fragility else None
 
-    return Reach(
-        fit,
-        read(fit.p50, horizon.p50, horizon.p50_low, horizon.p50_high),
-        read(fit.p80, horizon.p80, horizon.p80_low, horizon.p80_high),
-    )
+def _unsteadiness(horizon: Horizon) -> float:
+    others, height = (horizon.without_longest, horizon.strong_penalty), math.log(horizon.estimate.held)
+    return max(abs(math.log(other.held) - height) if other else math.inf for other in others)
 
 
 class TimeHorizonSection(Section):
@@ -110,50 +70,41 @@ class TimeHorizonSection(Section):
         return bool(self.found.task_lengths.items or self.found.task_lengths.not_positive)
 
     @cached_property
-    def reaches(self) -> dict[str, Reach]:
-        fits, horizons = self.found.time_horizon_fits, self.found.time_horizons
-        return {model: _reach(fit, horizons[model]) for model, fit in fits.items()}
-
-    @cached_property
-    def table(self) -> Listing[Reach]:
-        return self.listing(self.reaches, lambda reach: reach.order)
+    def table(self) -> Listing[HorizonFit]:
+        return self.listing(self.found.time_horizon_fits, _furthest_first)
 
     @cached_property
     def rivals(self) -> list[str]:
         """The models whose 50% interval reaches that of the first, or that mostly pass and have none."""
         (_, best), *others = self.table.contenders
-        least = best.p50.span[0] if best.p50 else best.fit.longest
+        least = best.p50.span[0] if best.p50 else best.longest
         return [
             model
-            for model, reach in others
-            if (reach.p50.span[1] >= least if reach.p50 else 2 * reach.fit.passes >= reach.fit.attempts)
+            for model, fit in others
+            if (fit.p50.span[1] >= least if fit.p50 else 2 * fit.passes >= fit.attempts)
         ]
 
     @cached_property
-    def most_fragile(self) -> tuple[str, Reading] | None:
-        measured = [
-            (model, reach.p50) for model, reach in self.table.rows if reach.p50 and reach.p50.measured
-        ]
-        return max(measured, key=lambda row: row[1].unsteadiness, default=None)
+    def most_fragile(self) -> tuple[str, Horizon] | None:
+        measured = [(model, fit.p50) for model, fit in self.table.rows if fit.p50 and fit.measured]
+        return max(measured, key=lambda row: _unsteadiness(row[1]), default=None)
 
-    def length(self, fit: HorizonFit, crossing: Crossing | None, style: str = "short") -> str:
+    def length(self, crossing: Crossing | None, style: str = "short") -> str:
         if not crossing:
             return self.say("time.no_horizon")
-        if crossing.side == "within" and crossing.minutes:
-            return self.units.duration(crossing.minutes, style)
-        edge = fit.longest if crossing.side == "above" else fit.shortest
-        return self.say(f"time.{crossing.side}", length=self.units.duration(edge, style))
+        length = self.units.duration(crossing.held, style)
+        return length if crossing.side == "within" else self.say(f"time.{crossing.side}", length=length)
 
-    def interval(self, reading: Reading, style: str = "short") -> str:
+    def interval(self, horizon: Horizon, style: str = "short") -> str:
         """Empty when all of it lies on one side of the measured lengths."""
-        if not reading.ends or reading.ends[0].side == reading.ends[1].side != "within":
+        if not horizon.ends or horizon.ends[0].side == horizon.ends[1].side != "within":
             return ""
-        low, high = (self.length(reading.fit, end, style) for end in reading.ends)
+        low, high = (self.length(end, style) for end in horizon.ends)
         return self.say("time.interval", low=low, high=high)
 
     @cached_property
     def axis(self) -> Axis:
-        ends = [end for reach in self.reaches.values() for end in (reach.fit.shortest, reach.fit.longest)]
+        ends = [end for _, fit in self.table.every for end in (fit.shortest, fit.longest)]
         return self._axis(ends, self.say("time.curves.axis"))
 
     def lengths_in(self, group: LengthBin) -> str:
@@ -161,26 +112,21 @@ class TimeHorizonSection(Section):
         return low if low == high else self.say("time.interval", low=low, high=high)
 
     def curve_chart(self, model: str, *, titled: bool = False) -> Chart:
-        reach, percent = self.reaches[model], self.site.messages.percent
-        fit, bins = reach.fit, []
+        fit, percent, bins = self.found.time_horizon_fits[model], self.site.messages.percent, []
         for group in fit.bins:
             lengths = self.lengths_in(group)
             hover = self.say("time.curves.hover", n=group.items, lengths=lengths, rate=group.success)
             bins.append(Point(group.minutes, group.success, hover))
         series = []
-        if reach.p50 and reach.p80:
+        if fit.p50 and fit.p80:
             series.append(Series("line", [Point(*spot) for spot in fit.curve(_CURVE_POINTS)]))
-            for rate, reading in ((0.5, reach.p50), (0.8, reach.p80)):
-                if reading.measured:
-                    drop = [Point(reading.minutes, rate), Point(reading.minutes, 0)]
+            for rate, horizon in ((0.5, fit.p50), (0.8, fit.p80)):
+                if horizon.measured:
+                    drop = [Point(horizon.estimate.held, rate), Point(horizon.estimate.held, 0)]
                     series.insert(0, Series("line", drop, tone="faint", hollow=True))
         series.append(Series("points", bins, tone="grey"))
-        y = Axis(
-            0,
-            1,
-            [(rate, percent(rate)) for rate in (0, 0.5, 0.8, 1)],
-            self.say("term.pass_rate") if titled else "",
-        )
+        ticks = [(rate, percent(rate)) for rate in (0, 0.5, 0.8, 1)]
+        y = Axis(0, 1, ticks, self.say("term.pass_rate") if titled else "")
         description = self.say("time.curves.description", model=self.site.model_name(model))
         return Chart(description, self.axis, y, series, height=150, left_margin=40, right_margin=16)
 
@@ -190,10 +136,10 @@ class TimeHorizonSection(Section):
             return None
 
         def place(model: str) -> Point:
-            reading, standing, score = self._p50(model), self.site.standing[model], floor.scores[model]
-            figures = self.say("time.floor.hover", length=self.units.duration(reading.minutes), score=score)
+            horizon, standing, score = self._p50(model), self.site.standing[model], floor.scores[model]
+            figures = self.say("time.floor.hover", length=self.length(horizon.estimate), score=score)
             scores = (standing.score_low or 0, standing.score_high or score)
-            return Point(reading.minutes, score, figures, x_range=reading.span, y_range=scores)
+            return Point(horizon.estimate.held, score, figures, x_range=horizon.span, y_range=scores)
 
         points = list(self.points([floor.longest_horizon], floor.scores, place).values())
         x = self._axis([x for p in points for x in p.x_range or (p.x,)], self.say("time.floor.axis"))
@@ -201,10 +147,10 @@ class TimeHorizonSection(Section):
         return Chart(self.say("time.floor.title"), x, y, [Series("points", points)], 320, right_margin=16)
 
     @cached_property
-    def dated(self) -> Listing[Reach]:
+    def dated(self) -> Listing[HorizonFit]:
         """Newest first."""
         released = self.found.time_horizon_trend.released if self.found.time_horizon_trend else {}
-        listing = self.listing({model: self.reaches[model] for model in released})
+        listing = self.listing({model: self.found.time_horizon_fits[model] for model in released})
         return replace(listing, every=sorted(listing.every, key=lambda row: released[row[0]], reverse=True))
 
     @cached_property
@@ -214,9 +160,8 @@ class TimeHorizonSection(Section):
             return None
 
         def place(model: str) -> Point:
-            reading, day = self._p50(model), trend.released[model]
-            figures = self.say("section.dated", figure=self.units.duration(reading.minutes), date=str(day))
-            return Point(day.toordinal(), reading.minutes, figures, y_range=reading.span)
+            horizon, day = self._p50(model), trend.released[model]
+            return self.on_day(day, horizon.estimate.held, self.length(horizon.estimate), horizon.span)
 
         points = self.points(reversed(trend.frontier), trend.released.keys() - set(trend.out_of_range), place)
         _, *series = self.best_and_others(points, trend.frontier, "section.records")  # the trend is its line
@@ -229,10 +174,10 @@ class TimeHorizonSection(Section):
         y = self._axis(heights, self.say("time.trend.axis"))
         return Chart(self.say("time.trend.title"), x, y, series, 320, left_margin=60, right_margin=16)
 
-    def _p50(self, model: str) -> Reading:
-        reading = self.reaches[model].p50
-        assert reading
-        return reading
+    def _p50(self, model: str) -> Horizon:
+        horizon = self.found.time_horizon_fits[model].p50
+        assert horizon
+        return horizon
 
     def _axis(self, minutes: list[float], title: str) -> Axis:
         return time_axis(minutes, lambda tick: self.units.duration(tick, "tick"), title)

@@ -1,6 +1,6 @@
 """The result against release date and against price."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sitegen.analysis.trends import Trends
@@ -27,24 +27,15 @@ class TrendsSection(Section):
     def release_chart(self) -> Chart:
         assert self.found.by_release
         released = self.found.by_release.released
-
-        def place(model: str) -> Point:
-            hover = self.say("section.dated", figure=self.result(model), date=str(released[model]))
-            return Point(released[model].toordinal(), 0, hover)
-
+        points = {model: self.on_day(day, 0, self.result(model)) for model, day in released.items()}
         x = date_axis(released.values(), self.say("section.released"))
-        return self._chart(x, released, self.found.by_release.best, place, "section.records")
+        return self._chart(x, points, self.found.by_release.best, "section.records")
 
     def price_chart(self) -> Chart:
         assert self.found.by_price
         prices, title = self.found.by_price.prices, self.say("trends.price")
-
-        def place(model: str) -> Point:
-            return Point(
-                prices[model],
-                0,
-                self.say("trends.priced", figure=self.result(model), price=self.price(model)),
-            )
+        hovers = {m: self.say("trends.priced", figure=self.result(m), price=self.price(m)) for m in prices}
+        points = {model: Point(price, 0, hovers[model]) for model, price in prices.items()}
 
         def label(tick: float) -> str:
             return self.units.amount("cost", tick, "tick")
@@ -53,23 +44,17 @@ class TrendsSection(Section):
             x = log_axis(prices.values(), label, self.say("trends.log", title=title))
         else:  # a logarithmic scale has no place for a free model
             x = axis_from_zero(max(prices.values()), label, title)
-        return self._chart(x, prices, self.found.by_price.best, place, "trends.best_for_price")
+        return self._chart(x, points, self.found.by_price.best, "trends.best_for_price")
 
-    def _chart(
-        self,
-        x: Axis,
-        models: Collection[str],
-        best: Sequence[str],
-        place: Callable[[str], Point],
-        legend: str,
-    ) -> Chart:
-        results = {model: self.site.standing[model].result for model in models}
+    def _chart(self, x: Axis, placed: dict[str, Point], best: Sequence[str], legend: str) -> Chart:
+        """Each point is raised to its model's result."""
+        results = {model: self.site.standing[model].result for model in placed}
 
         def raised(model: str) -> Point:
             result = results[model]
-            return replace(place(model), y=result.value or 0, y_range=(result.low or 0, result.high or 0))
+            return replace(placed[model], y=result.value or 0, y_range=(result.low or 0, result.high or 0))
 
-        points = self.points(reversed(best), models, raised)
+        points = self.points(reversed(best), placed, raised)
         y = self.site.measure.axis(results[model] for model in points)
         series = self.best_and_others(points, best, legend)
         return Chart(self.say("trends.chart", y=y.title, x=x.title), x, y, series, 240, 52, 16)

@@ -203,7 +203,7 @@ def test_sparse_and_extreme_columns_build_without_a_broken_number(build, seed, l
     site = build(rows, language, models=days)
     pages = [*(site / "ceiling").rglob("*.html"), site / "index.html", *(page_of(site, m) for m in "abcd")]
     for page in pages:
-        assert not re.search(r"\b(inf|nan|None)\b(?! of)|[{}]", words_of(page))
+        assert not re.search(r"\b(inf|nan|None)\b(?! of| was)|[{}]", words_of(page))
 
 
 def test_a_providers_error_is_not_passed_off_as_a_miss_of_the_format(tmp_path):
