@@ -24,7 +24,7 @@ VERDICTS = "data/verdicts.parquet"
 # The files in data/ that go into a paper, by their name and then their suffix.
 _AS_TEXT = {"md": "Markdown", "tex": "LaTeX"}
 EXPORTS = {"leaderboard": _AS_TEXT | {"svg": "SVG", "png": "PNG"}}
-EXPORTS |= dict.fromkeys(("matrix", "pass-rates", "excess-failures", "lenient"), _AS_TEXT)
+EXPORTS |= dict.fromkeys(("matrix", "pass-rates", "excess-failures", "lenient", "benchmarks"), _AS_TEXT)
 
 # In a model's folder.
 CARD_JSON = "card.json"

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from sitegen import routes
+from sitegen.analysis.arrays import SAME_SCORE
+from sitegen.analysis.ranking.estimates import estimate_overall
 from sitegen.analysis.ranking.leaderboard import Estimate, Leaderboard, Standing
 from sitegen.analysis.ranking.overall import rank_overall, run_leg
 from sitegen.analysis.report import Report, led_by
@@ -37,6 +40,7 @@ class BenchmarkResult:
     """A model on a benchmark. `result` is the pass rate, or the mean score where that ranks."""
 
     result: float | None
+    result_rank: int | None  # by that figure, where the report may rank by another
     items: int
     rank: int | None  # as in the benchmark's report, like the next two
     ranked: bool
@@ -51,7 +55,8 @@ class Benchmark:
     measure: Measure  # of its results here, which is never the weighted score
     items: int
     leaders: tuple[str, ...]  # as in its report, best first
-    saturated: bool  # many tie, near the top of the scale
+    result_leaders: tuple[str, ...]  # by `measure`
+    saturated: bool  # many of those tie, near the top of the scale
     leaders_without: tuple[str, ...]  # overall and among the same models, had it been left out
     changes_lead: bool
 
@@ -89,26 +94,49 @@ class Suite:
         """By model and then benchmark, without the benchmarks that a model did not run."""
         cells: dict[str, dict[str, BenchmarkResult]] = {model: {} for model in self.models}
         for name, benchmark in self.benchmarks.items():
-            results = self.reports[name].boards[benchmark.measure].results
+            board = self.reports[name].boards[benchmark.measure]
+            results, ranks = board.results, _ranks_by_result(board)
             for row in self.reports[name].board.standings:
-                leads = row.model in benchmark.leaders
                 cells[row.model][name] = BenchmarkResult(
                     results[row.model].value,
+                    ranks.get(row.model) if row.ranked else None,
                     row.items,
                     row.rank,
                     row.ranked,
-                    leads,
+                    row.model in benchmark.leaders,
                     row.pass_rate,
                     row.mean_score,
                 )
         return cells
 
     @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        """Of the overall figure, for the models with gaps that can have one; best first."""
+        table = np.full((len(self.models), len(self.benchmarks), 3), np.nan)
+        for column, (name, report) in enumerate(self.reports.items()):
+            lowest, highest = report.measured.published.scale
+            results = report.boards[self.benchmarks[name].measure].results
+            for row, model in enumerate(self.models):
+                if (cell := self.cells[model].get(name)) and cell.ranked:
+                    table[row, column] = results[model].value, results[model].low, results[model].high
+            table[:, column] = (table[:, column] - lowest) / (highest - lowest)
+        if self.rescaled:
+            lowest, highest = 0, 1
+        values, lows, highs = table.transpose(2, 0, 1)
+        weights = np.array([benchmark.weight for benchmark in self.benchmarks.values()])
+        found = estimate_overall(values, (highs - lows) / 2, weights)
+        return {
+            self.models[row]: Estimate(*(lowest + (highest - lowest) * found[row]).round(6).tolist())
+            for row in sorted(found, key=lambda row: -found[row][0].round(6))
+        }
+
+    @cached_property
     def standings(self) -> list[Standing]:
-        """The ranked models best first, then the others without a figure, the fullest first."""
+        """The ranked models best first, then those with an estimate, then the rest, the fullest first."""
         scored = sum(report.board.scored_items for report in self.reports.values())
         items = {model: sum(cell.items for cell in cells.values()) for model, cells in self.cells.items()}
-        others = sorted(filter(self.gaps, self.models), key=lambda model: len(self.gaps(model)))
+        with_gaps = sorted(filter(self.gaps, self.models), key=lambda model: len(self.gaps(model)))
+        others = dict.fromkeys([*self.estimates, *with_gaps])
         rows = (*self.board.ranked, *map(Standing, others))
         return [replace(row, items=items[row.model], gaps=scored - items[row.model]) for row in rows]
 
@@ -116,7 +144,7 @@ class Suite:
     def outside_leaders(self) -> list[str]:
         """Those that lead a benchmark and are not ranked overall. Any model may lead a saturated one."""
         telling = (benchmark for benchmark in self.benchmarks.values() if not benchmark.saturated)
-        leaders = dict.fromkeys(model for benchmark in telling for model in benchmark.leaders)
+        leaders = dict.fromkeys(model for benchmark in telling for model in benchmark.result_leaders)
         return list(filter(self.gaps, leaders))
 
     @property
@@ -125,7 +153,7 @@ class Suite:
         return [
             name
             for name, benchmark in self.benchmarks.items()
-            if benchmark.leaders[1:] and not benchmark.saturated
+            if benchmark.result_leaders[1:] and not benchmark.saturated
         ]
 
     def gaps(self, model: str) -> list[str]:
@@ -144,6 +172,15 @@ class Suite:
                 figures |= (results[measure][standing.model] if known else Estimate()).named(measure)
             return figures | {"by_benchmark": dict.fromkeys(self.reports) | self.cells[standing.model]}
 
+        def estimated(model: str) -> dict[str, Any]:
+            blank = Estimate().named(Measure.PASS_RATE) | Estimate().named(Measure.MEAN_SCORE)
+            return {
+                "model": model,
+                **blank,
+                **self.estimates[model].named(self.measure),
+                "filled": self.gaps(model),
+            }
+
         figures = {
             "schema_version": SCHEMA_VERSION,
             "title": localise(self.config.title, self.config.language),
@@ -156,6 +193,7 @@ class Suite:
             "contenders": self.board.contenders,
             "no_leaders_reason": self.board.obstacle,
             "leaderboard": list(map(row, self.standings)),
+            "estimates": list(map(estimated, self.estimates)),
             "pages": {model: routes.model_file(model, "") for model in self.models},
         }
         return dict(plain(figures))
@@ -163,6 +201,21 @@ class Suite:
     def leaderboard_frame(self) -> pl.DataFrame:
         """A row per model, best first, with the figures of the overall board in suite.json."""
         return pl.DataFrame(self.to_dict()["leaderboard"], infer_schema_length=None).drop("by_benchmark")
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """For spreadsheets, by name. An estimate is never in a column with measured figures."""
+        figures = self.to_dict()
+        cells = [
+            {"model": row["model"], "benchmark": name, **cell}
+            for row in figures["leaderboard"]
+            for name, cell in row["by_benchmark"].items()
+            if cell
+        ]
+        rows = {"estimates": figures["estimates"], "benchmarks": cells}
+        frames = {
+            name: pl.DataFrame(found, infer_schema_length=None) for name, found in rows.items() if found
+        }
+        return {"leaderboard": self.leaderboard_frame(), **frames}
 
     def failures_frame(self) -> pl.DataFrame:
         """Those of the reports, after a column that names the benchmark."""
@@ -174,6 +227,17 @@ class Suite:
     def __repr__(self) -> str:
         size = f"{counted(len(self.models), 'model')} on {counted(len(self.reports), 'benchmark')}"
         return f"<Suite: {size}{', simulated' * self.config.simulated}; {led_by(self.leaders)}>"
+
+
+def _ranks_by_result(board: Leaderboard) -> dict[str, int]:
+    """No figure ranks above a better one, so leaders share 1 only until another model comes between them."""
+    merits = board.merits if board.leaders else {}
+    others = [merit for model, merit in merits.items() if model not in board.leaders]
+    best_other, every = max(others, default=-np.inf), np.array(list(merits.values()))
+    return {
+        model: 1 if merit > best_other else 1 + int((every > merit + SAME_SCORE).sum())
+        for model, merit in merits.items()
+    }
 
 
 def make_suite(config: Config, reports: Mapping[str, Report], progress: Progress = silent) -> Suite:
@@ -210,14 +274,16 @@ def make_suite(config: Config, reports: Mapping[str, Report], progress: Progress
     scales = {name: report.measured.published.scale for name, report in reports.items()}
 
     def describe(name: str, report: Report) -> Benchmark:
-        (lowest, highest), leaders = scales[name], report.board.leaders
-        top = report.boards[measures[name]].standings[0].result.value or 0
+        (lowest, highest), by_result = scales[name], report.boards[measures[name]]
+        leaders = tuple(model for model, rank in _ranks_by_result(by_result).items() if rank == 1)
+        top = by_result.standings[0].result.value or 0
         crowded = len(leaders) >= max(2, min(CROWD, len(report.board.ranked) / 2))
         return Benchmark(
             weight=weights[name] / sum(weights.values()),
             measure=measures[name],
             items=report.counts.items,
-            leaders=leaders,
+            leaders=report.board.leaders,
+            result_leaders=leaders,
             saturated=crowded and (top - lowest) / (highest - lowest) >= NEAR_CEILING,
             leaders_without=without[name],
             changes_lead=set(without[name]) != set(boards[measure].leaders),

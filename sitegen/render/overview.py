@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import jinja2
@@ -11,14 +11,19 @@ from markupsafe import Markup
 from sitegen import routes
 from sitegen.analysis.ranking.leaderboard import Standing
 from sitegen.analysis.suite import CROWD, NEAR_CEILING, Suite
-from sitegen.render.board import LONG, MOST_MODELS, TOP, board_view
+from sitegen.render.board import LONG, TOP, BoardView, board_view
+from sitegen.render.caption import Caption, rank_labels, rank_notes, remark
 from sitegen.render.cards import Cards
 from sitegen.render.citation import cite
+from sitegen.render.downloads import with_data_page
+from sitegen.render.exports import board_files, table_files
+from sitegen.render.exports.table import Table, TableRow
 from sitegen.render.language.catalogue import Messages
 from sitegen.render.language.measure import MeasureWords
 from sitegen.render.language.verdict import BoardVerdict, gaps_remark
 from sitegen.render.markup import compact_json
 from sitegen.render.models import phrases
+from sitegen.render.models.downloads import CSV, PARQUET, REGRESSION
 from sitegen.render.report_part import ReportPart
 from sitegen.render.site_part import SitePart
 from sitegen.render.theme import Theme
@@ -28,6 +33,7 @@ if TYPE_CHECKING:
     from sitegen.render.editions.words import EditionWords
 
 _NAMED_GAPS = 2
+_MODEL_FILES = (PARQUET, CSV, REGRESSION, "card.md", routes.CARD_JSON, "card.png")
 
 
 class Overview(SitePart):
@@ -42,8 +48,7 @@ class Overview(SitePart):
             for name, benchmark in suite.benchmarks.items()
         }
         self.verdict = BoardVerdict(board, self.measure, suite.config.resamples, messages, self.model_name)
-        qualify = partial(gaps_remark, measure=self.measure, messages=messages)
-        self._board = board_view(self, board, suite.standings[: len(board.ranked)], self.measure, qualify, {})
+        self._board = self._whole_board()
         self._summaries: dict[str, dict[str, Markup]] = defaultdict(dict)  # by model and benchmark
 
     def summarise(self, site: ReportPart, cards: Cards) -> None:
@@ -61,20 +66,21 @@ class Overview(SitePart):
     def front_page(self) -> Iterator[SiteFile]:
         suite, rows = self.suite, self.suite.standings
         # A long grid folds to its top, and the models that lead a benchmark.
-        leading = [row for row in rows[TOP:] if any(cell.leads for cell in suite.cells[row.model].values())]
+        leaders = {model for benchmark in suite.benchmarks.values() for model in benchmark.result_leaders}
+        leading = [row for row in rows[TOP:] if row.model in leaders]
         in_view = {row.model for row in (*rows[:TOP], *leading[: LONG - TOP])}
         yield self.page(
             routes.FRONT,
             "suite/index.html",
-            description=self.verdict.headline(),
-            scripts=("board.js",),
+            description=self._headline(),
+            scripts=("board.js", "overview.js"),
             counts={
                 "models": len(suite.models),
                 "items": sum(report.counts.items for report in suite.reports.values()),
                 "rows": sum(report.counts.rows for report in suite.reports.values()),
             },
-            board=self._board._replace(rows=self._board.rows[:MOST_MODELS]),
-            rows=[row for at, row in enumerate(rows) if at < MOST_MODELS or row.model in in_view],
+            board=self._board,
+            rows=rows,
             in_view=in_view if len(rows) > LONG else None,
         )
 
@@ -91,7 +97,9 @@ class Overview(SitePart):
                 model=row.model,
                 row=row,
                 standing=standing,
-                board=self._board.only(place) if row.ranked else None,
+                board=self._board.only(place) if self._board.rows[place].result.value is not None else None,
+                downloads=_MODEL_FILES,
+                command=self.card_command(row.model),
                 summaries=self._summaries.pop(row.model),
             )
 
@@ -104,7 +112,79 @@ class Overview(SitePart):
             crowd=CROWD,
             near_ceiling=NEAR_CEILING,
         )
-        yield SiteFile(routes.SUITE_JSON, compact_json(self.suite.to_dict()).encode())
+
+    def data_files(self) -> Iterator[SiteFile]:
+        say, measure = self.messages.text, self.measure
+        notes = [say("export.ranked_by", measure=measure.noun, direction=measure.direction), *self._rule()]
+        headline = self._headline()
+        files = [
+            SiteFile(routes.SUITE_JSON, compact_json(self.suite.to_dict()).encode()),
+            *board_files(self, self._board, self.caption(say("board.title"), headline, notes)),
+            *table_files(
+                "benchmarks", self._grid_table(self.caption(say("suite.grid.title"), headline, notes))
+            ),
+        ]
+        yield from with_data_page(self, "suite/data.html", files, self.suite.tables().items(), {})
+
+    def _headline(self) -> str:
+        models = list(map(self.model_name, self.verdict.models))
+        return self.messages.text(f"suite.{self.verdict.key}", models=models, n=len(models))
+
+    def _rule(self) -> list[str]:
+        """What the overall figure is, for a reader who has only a table."""
+        say, weights = self.messages.text, {benchmark.weight for benchmark in self.suite.benchmarks.values()}
+        return [
+            self.measure.meaning,
+            say("suite.weighted") if len(weights) > 1 else "",
+            say("suite.rescaled") if self.suite.rescaled else "",
+            say("suite.estimate.sign") if self.suite.estimates else "",
+        ]
+
+    def _whole_board(self) -> BoardView:
+        """Every model: the ranked ones, and under them the estimates and those without a figure."""
+        suite = self.suite
+        rows = [replace(row, result=suite.estimates.get(row.model, row.result)) for row in suite.standings]
+        view = board_view(self, suite.board, rows, self.measure, self._remark, {})
+        return view._replace(
+            rows=[
+                shown._replace(estimated=row.model in suite.estimates)
+                for shown, row in zip(view.rows, rows, strict=True)
+            ],
+            hollow_meaning=self.messages.text("suite.estimate.hollow") if suite.estimates else "",
+        )
+
+    def _grid_table(self, caption: Caption) -> Table:
+        say, suite = self.messages.text, self.suite
+        ranks = rank_labels((row.rank for row in suite.standings), self.messages)
+
+        def figure(model: str, name: str) -> str:
+            cell = suite.cells[model].get(name)
+            return self.measures[name].figure(cell.result if cell and cell.ranked else None)
+
+        rows = [
+            TableRow(
+                [
+                    rank,
+                    shown.name,
+                    self.measure.figure(shown.result.value, shown.estimated),
+                    *(figure(row.model, name) for name in suite.benchmarks),
+                ],
+                strong=row.rank == 1,
+                group=not row.ranked,
+                remark=remark(shown.name, shown.remarks, self.messages),
+            )
+            for rank, row, shown in zip(ranks, suite.standings, self._board.rows, strict=True)
+        ]
+        headings = [say("term.rank"), say("term.model"), say("suite.grid.overall")]
+        headings += map(self.benchmark_name, suite.benchmarks)
+        notes = [*caption.notes, *rank_notes(ranks, self.messages)]
+        return Table(caption._replace(notes=notes), headings, rows, divisible=True)
+
+    def _remark(self, row: Standing) -> str:
+        if not (gaps := list(map(self.benchmark_name, self.suite.gaps(row.model)))):
+            return gaps_remark(row, self.measure, self.messages)
+        kind = "filled" if row.model in self.suite.estimates else "none"
+        return self.messages.text(f"suite.estimate.{kind}", benchmarks=gaps)
 
     def _standing(self, row: Standing) -> str:
         if gaps := list(map(self.benchmark_name, self.suite.gaps(row.model))):

@@ -52,6 +52,7 @@ def overview_pages(overview: Overview) -> list[Pages]:
         Pages(overview.front_page(), "overview", routes.FRONT),
         Pages(overview.model_pages(), "models", routes.MODELS),
         Pages(overview.method_page(), "method", routes.METHOD),
+        Pages(overview.data_files(), "data", routes.DATA),
     ]
 
 

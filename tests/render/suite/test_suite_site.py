@@ -88,7 +88,7 @@ def test_the_overview_gives_the_verdict_the_gaps_and_what_the_lead_rests_on(site
     )
     assert says(said, "suite.saturated.one", benchmark="easy", n=3)
     tied, not_run, second = (wording(f"suite.grid.{key}", rank=2) for key in ("ties", "not_run", "rank"))
-    assert f"absent 97.5% {tied} {not_run} 50.0% {second} {wording('board.unranked')}" in said
+    assert f"absent {wording('board.unranked')} 97.5% {tied} {not_run} 50.0% {second}" in said
     assert "About the site." in said and "About the sums." not in said
     sums = words_of(site / "benchmarks/sums/index.html")
     assert "Autumn: Sums <b>" in sums and "About the sums." in sums and "About the site." not in sums
@@ -192,5 +192,5 @@ def test_the_sitemap_has_every_page_and_each_part_its_navigation(site):
         source = re.search(r"<nav.*?</nav>", (site / folder / "index.html").read_text("utf-8"), re.S)[0]
         return re.findall(r'<a href="(\w*)/?index.html"', source)
 
-    assert navigation("") == ["", "models", "method"]
+    assert navigation("") == ["", "models", "method", "data"]
     assert navigation("benchmarks/sums") == ["", "models", "failures", "compare", "method", "data"]
