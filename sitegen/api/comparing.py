@@ -94,26 +94,28 @@ def compare(old: Opened, new: Opened, pairs: Mapping[str, str], progress: Progre
     was, now = dict(before.benchmarks), dict(after.benchmarks)
     for name in was.keys() & now.keys():
         ranked_alike = was[name].config.stating(rank_by=with_default_measure(now[name]).config.rank_by)
-        was[name] = _hiding_as(replace(was[name], config=ranked_alike), now[name])
-        now[name] = _hiding_as(now[name], was[name])
+        was[name] = hiding_as(replace(was[name], config=ranked_alike), now[name])
+        now[name] = hiding_as(now[name], was[name])
     messages = Messages(after.config.language, Theme(replace(after.config, logo="")).template_folders)
     changes = compare_runs(
-        _snapshot(old, replace(before, benchmarks=was), messages, progress),
-        _snapshot(new, replace(after, benchmarks=now), messages, progress),
+        snapshot(old, replace(before, benchmarks=was), messages, progress),
+        snapshot(new, replace(after, benchmarks=now), messages, progress),
         pairs,
     )
     return Diff(changes, messages, [*old.warnings, *new.warnings])
 
 
-def _hiding_as(results: Results, other: Results) -> Results:
+def hiding_as(results: Results, other: Results) -> Results:
     """With a hash for each id that the other has as one, so that the items match and stay private."""
-    theirs = set(filter(HASHED.fullmatch, other.items["item_id"]))
-    return with_hashed_ids(
-        results, [id_ for id_ in results.items["item_id"] if theirs and hashed(id_) in theirs]
+    ours, theirs = (
+        [*side.items["item_id"], *(applied.erratum.item_id for applied in side.errata)]
+        for side in (results, other)
     )
+    hashes = set(filter(HASHED.fullmatch, theirs))
+    return with_hashed_ids(results, [id_ for id_ in ours if hashes and hashed(id_) in hashes])
 
 
-def _snapshot(source: Opened, loaded: Loaded, messages: Messages, progress: Progress) -> Snapshot:
+def snapshot(source: Opened, loaded: Loaded, messages: Messages, progress: Progress) -> Snapshot:
     # No response is read, since neither a board nor the status of a failure depends on one.
     reports = {
         name: make_report(results, summarise_text(results, models=()), labelled(progress, name))

@@ -13,7 +13,7 @@ import polars as pl
 from sitegen.analysis.failures.suspect_keys import JUDGES
 from sitegen.analysis.outcomes import count_outcomes
 from sitegen.analysis.ranking.boards import BoardBuilder
-from sitegen.analysis.report import make_report
+from sitegen.analysis.report import Report, make_report
 from sitegen.answers.summary import summarise_text
 from sitegen.api.building import load
 from sitegen.config import Config, ModelFacts
@@ -47,6 +47,10 @@ class UnpublishedReport:
     def about(self, models: Collection[str]) -> "UnpublishedReport":
         """One that can give the cards and failures of these models, and examines no more than that takes."""
         return UnpublishedReport(self._results, self._progress, models)
+
+    @property
+    def report(self) -> Report:
+        return self._site.report
 
     @property
     def order(self) -> Sequence[str]:

@@ -1,6 +1,7 @@
 """sitegen check"""
 
 import json
+import sys
 from dataclasses import asdict
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -8,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sitegen.commands.arguments import ConfigFile, RankBy, ResultPaths, settings_for
-from sitegen.commands.import_options import ImportOptions, with_import_options
-from sitegen.commands.terminal import progress_bar, say
+from sitegen.commands.import_options import ImportOptions, as_typed, with_import_options
+from sitegen.commands.terminal import complain, progress_bar, say
+from sitegen.errors import SitegenError
 
 if TYPE_CHECKING:
     from sitegen.advice import Finding
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 class Format(StrEnum):
     text = "text"
     json = "json"
+    md = "md"
     toml = "toml"
     reruns = "reruns"
 
@@ -30,10 +33,23 @@ def run(
         Format,
         typer.Option(
             "--format",
-            help="json lists every finding; toml, every erratum to paste; reruns, what to run again.",
+            help="json lists every finding; toml, every erratum to paste; reruns, what to run again. "
+            "md is for a pull request, with --against.",
         ),
     ] = Format.text,
     strict: Annotated[bool, typer.Option("--strict", help="Fail if there is anything to settle.")] = False,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="BASE", help="Check a submission against these results, or this site."),
+    ] = None,
+    replaces: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A model of BASE whose rows may change or go. Repeatable."),
+    ] = None,
+    accept_changes: Annotated[
+        bool,
+        typer.Option("--accept-changes", help="Let changes to BASE's runs, errata and settings through."),
+    ] = False,
     rank_by: RankBy = None,
     *,
     importing: ImportOptions,
@@ -42,6 +58,21 @@ def run(
 
     RESULTS are as for build.
     """
+    if against is None and (replaces or accept_changes or output == Format.md):
+        raise typer.BadParameter("--replaces, --accept-changes and --format md need --against BASE.")
+    if against is not None:
+        if strict or output in (Format.toml, Format.reruns):
+            raise typer.BadParameter("--strict, --format toml and --format reruns do not go with --against.")
+        from sitegen.commands.submission import base_for, report_submission
+
+        try:
+            settings = settings_for(results, config, importing, rank_by)
+            base, named = base_for(against, importing, rank_by), list(map(as_typed, replaces or ()))
+            accepted = report_submission(base, results or [], settings, named, accept_changes, output)
+        except SitegenError as error:
+            complain(f"Error: {error.after(['sitegen', *sys.argv[1:]])}")
+            raise typer.Exit(2) from error  # 1 stands for an objection
+        raise typer.Exit(0 if accepted else 1)
     from sitegen import api
     from sitegen.advice import Finding, advise
     from sitegen.advice.listing import as_text, as_toml

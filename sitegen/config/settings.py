@@ -122,6 +122,7 @@ class Config:
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
     reruns: Annotated[int, Meta(ge=1, le=1000)] = 3
     needed: Annotated[int, Meta(ge=1, le=1000)] = 2
+    min_attempts: Annotated[int, Meta(ge=1, le=1000)] = 1  # at each item, of a submitted run
 
     suspect_rules_off: tuple[SuspectRule, ...] = ()
 

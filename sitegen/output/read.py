@@ -1,6 +1,7 @@
 """The only code that reads a built site, from its folder or from its address."""
 
 import http.client
+import io
 import json
 import re
 import urllib.error
@@ -20,7 +21,7 @@ from sitegen import routes
 from sitegen.analysis.editions.stored import EditionErratum
 from sitegen.analysis.report_json import SCHEMA_VERSION
 from sitegen.config import Config
-from sitegen.config.convert import convert
+from sitegen.config.rules import RULES_KEY, settings_of
 from sitegen.config.settings import FIGURE_SETTINGS
 from sitegen.errors import SitegenError, quoted
 from sitegen.results.upgrade import upgraded_card
@@ -63,9 +64,16 @@ class PublishedReport:
 
     def settings(self) -> Config:
         with self.naming_damage():
-            stated = {key: value for key, value in self.report["settings"].items() if key in FIGURE_SETTINGS}
-            config: Config = convert(stated | {"simulated": self.report["simulated"]}, Config)
-        return config
+            return settings_of(self._figure_settings() | {"simulated": self.report["simulated"]})
+
+    def rules(self) -> dict[str, Any]:
+        """As `rules_of` gives them. A site of an earlier release has only a few."""
+        with self.naming_damage():
+            stated = pl.read_parquet_metadata(io.BytesIO(_read(self._root + routes.VERDICTS)))
+            return dict(json.loads(stated.get(RULES_KEY, "{}"))) | self._figure_settings()
+
+    def _figure_settings(self) -> dict[str, Any]:
+        return {key: value for key, value in self.report["settings"].items() if key in FIGURE_SETTINGS}
 
     def card(self, model: str) -> dict[str, Any]:
         return upgraded_card(_json(self._root + self._pages[model] + routes.CARD_JSON))

@@ -139,8 +139,8 @@ def _change(old: Board, new: Board, compared: Comparison | None, pairs: Mapping[
         moves={row.model: move(before[names[row.model]], row) for row in new.rows if row.model in names},
         added=tuple(row for row in new.rows if row.model not in names),
         removed=tuple(row for row in old.rows if row.model not in kept and row.model not in names),
-        new_errata=_only_in(new.errata, old.errata),
-        withdrawn_errata=_only_in(old.errata, new.errata),
+        new_errata=only_in(new.errata, old.errata),
+        withdrawn_errata=only_in(old.errata, new.errata),
         added_items=compared.added_items if compared else 0,
         removed_items=compared.removed_items if compared else 0,
     )
@@ -150,7 +150,7 @@ def _tidy(change: float) -> float:
     return change if abs(change) > SAME_SCORE else 0.0
 
 
-def _only_in(these: Sequence[EditionErratum], those: Sequence[EditionErratum]) -> tuple[EditionErratum, ...]:
+def only_in(these: Sequence[EditionErratum], those: Sequence[EditionErratum]) -> tuple[EditionErratum, ...]:
     """A reworded reason makes no new erratum, and nor does an id that has become private."""
 
     def identity(erratum: EditionErratum) -> tuple[object, ...]:

@@ -60,7 +60,7 @@ def compare_runs(old: Snapshot, new: Snapshot, pairs: Mapping[str, str]) -> RunC
     if not shared:
         cause = f"the old has {listed(old.reports)}, and the new has {listed(new.reports)}."
         raise SitegenError(f"no benchmark is in both: {cause}")
-    compared = [_compare(old.side(name), new.side(name), pairs) for name in shared]
+    compared = [compare_benchmark(old.side(name), new.side(name), pairs) for name in shared]
     related = [
         comparison
         for comparison in compared
@@ -83,7 +83,7 @@ def compare_runs(old: Snapshot, new: Snapshot, pairs: Mapping[str, str]) -> RunC
     return RunChanges(before, after, boards, benchmarks, unrelated, tuple(untested))
 
 
-def _compare(old: Side, new: Side, pairs: Mapping[str, str]) -> Comparison:
+def compare_benchmark(old: Side, new: Side, pairs: Mapping[str, str]) -> Comparison:
     """An item that the errata of either side drop was not left out by a run. Its hash may stand for it."""
     dropped = [
         erratum.item_id for erratum in (*old.board.errata, *new.board.errata) if erratum.action == "drop"

@@ -13,7 +13,7 @@ from sitegen.render.markup import joined
 from sitegen.render.text_formats import Line, Markdown, Name, Terminal, shortened
 
 # With these, the Markdown stays under the 65,536 characters of a comment on GitHub.
-_MOST_CHARACTERS = 64_000
+MOST_CHARACTERS = 64_000
 _MOST_ROWS = 100
 _MOST_LISTED = 40
 _MOST_PER_MODEL = 10
@@ -24,13 +24,13 @@ _LONGEST_SENTENCE = 1000
 class DiffText:
     def __init__(self, style: Terminal, messages: Messages) -> None:
         self._style, self._messages, self._say = style, messages, messages.text
-        self._words = ChangeWords(messages, lambda row: _name(row.model).text)
+        self._words = ChangeWords(messages, lambda row: short_name(row.model).text)
 
     def of(self, changes: RunChanges) -> str:
         blocks, cut = list(self._overall(changes)) if changes.new[0].overall else [], []
         for name, change in changes.benchmarks.items():
             text = "\n\n".join(self._benchmark(change))
-            too_long = sum(map(len, blocks)) + len(text) > _MOST_CHARACTERS
+            too_long = sum(map(len, blocks)) + len(text) > MOST_CHARACTERS
             if too_long and blocks and isinstance(self._style, Markdown):
                 cut.append(name)
             else:
@@ -94,7 +94,7 @@ class DiffText:
         yield from self._words.of_board(change.board)
         confirmed, pending, fixed = map(change.count, ("new", "new_unconfirmed", "fixed"))
         yield say("diff.failures", n=confirmed + pending, confirmed=confirmed, fixed=fixed)
-        if gaps := {_name(model).text: test.gaps for model, test in tests.items() if test.gaps}:
+        if gaps := {short_name(model).text: test.gaps for model, test in tests.items() if test.gaps}:
             yield say("diff.gaps", n=sum(gaps.values()), models=list(gaps))
         if change.changed_prompts:
             yield say("diff.prompts", n=change.changed_prompts)
@@ -111,7 +111,9 @@ class DiffText:
         if move.rise and move.test and not (move.rank_exceeds_chance or move.test.exceeds_chance):
             rank = self._say("diff.may_be_chance", ranks=rank)
         name: Line = (
-            _name(new.model) if old.model == new.model else [_name(old.model), " → ", _name(new.model)]
+            short_name(new.model)
+            if old.model == new.model
+            else [short_name(old.model), " → ", short_name(new.model)]
         )
         return [
             name,
@@ -136,14 +138,14 @@ class DiffText:
             when = "now" if kind == "no_longer_confirmed" else "was"
             state = self._say(f"diff.{when}", state=self._say(f"diff.state.{row[when]}"))
             said = joined(filter(None, [state, row["doubt"]]))
-            lines.append([_name(row["model"]), " · ", _name(row["item_id"]), " · ", said])
+            lines.append([short_name(row["model"]), " · ", short_name(row["item_id"]), " · ", said])
         yield self._style.heading(self._say(f"diff.kind.{kind}", n=failures.height), 2)
         yield self._style.bullets(lines)
         if failures.height > shown.height:
             yield self._style.paragraph(self._say("diff.more_failures", n=failures.height - shown.height))
 
 
-def _name(text: str) -> Name:
+def short_name(text: str) -> Name:
     return Name(shortened(text, _LONGEST_NAME))
 
 

@@ -64,7 +64,7 @@ class ChangeWords:
         if old.measure != new.measure:
             yield say("editions.measure", now=self.measure(new).noun, before=self.measure(old).noun)
         if change.leaders_change:
-            yield say("editions.lead", before=self._leaders(old), now=self._leaders(new))
+            yield self.lead(change)
         yield from self._listed("new_models", map(self._name, change.added))
         yield from self._listed("removed_models", map(self._name, change.removed))
         for key, count in {
@@ -82,6 +82,9 @@ class ChangeWords:
                 yield say(f"editions.moved.{cause}", who=who, n=len(names))
         if old.confirmed != new.confirmed:
             yield say("editions.confirmed", before=old.confirmed, now=new.confirmed)
+
+    def lead(self, change: BoardChange) -> str:
+        return self._say("editions.lead", before=self._leaders(change.old), now=self._leaders(change.new))
 
     def _titles(self, boards: Iterable[Board]) -> list[str]:
         return [self.localise(board.title) for board in boards]

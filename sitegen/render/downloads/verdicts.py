@@ -1,6 +1,7 @@
 """Every verdict as a results file without text, from which a reader can rebuild the figures."""
 
 import dataclasses
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from sitegen import routes
 from sitegen.analysis.report import Report
 from sitegen.analysis.report_json import plain
 from sitegen.config import CONFIG_NAME, Config
+from sitegen.config.rules import RULES_KEY, rules_of
 from sitegen.config.settings import FIGURE_SETTINGS
 from sitegen.results.metadata import FileFacts, encode_metadata
 from sitegen.results.schema import MEASURE_COLUMNS, NO_FAMILY, NORMAL_STOPS, PHASES
@@ -20,6 +22,7 @@ _ROW_GROUP_ROWS = 131_072
 
 def verdict_files(report: Report, scratch: Path) -> Iterator[SiteFile]:
     path, facts = scratch / "verdicts.parquet", encode_metadata(_facts(report))
+    facts[RULES_KEY] = json.dumps(rules_of(report.config), default=str, sort_keys=True)
     with path.open("wb") as file:
         _table(report).sink_parquet(
             file, compression_level=1, statistics=False, row_group_size=_ROW_GROUP_ROWS, metadata=facts

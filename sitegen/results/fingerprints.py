@@ -1,0 +1,60 @@
+"""Rows in a form that compares across two sets of results: names for numbers, and hashes for text."""
+
+from functools import lru_cache
+
+import polars as pl
+
+from sitegen.results import prompt_form
+from sitegen.results.pictures import MISSING
+from sitegen.results.schema import MEASURE_COLUMNS, TEXT_COLUMNS
+from sitegen.results.table import Results
+
+CELL = ("model", "item_id", "phase")
+ASKED = ("question", "key", "image")
+
+_LONG = 200  # characters; two real models share most of their shorter responses
+
+
+def fingerprints(results: Results) -> pl.DataFrame:
+    """A row per attempt, with CELL, row, finished, a hash of its `verdict`, and those of `text_hashes`."""
+    verdicts, text = results.verdicts, results.text.as_stored()
+    rows = verdicts.hstack(results.items.drop("item")[verdicts["item"]]).with_columns(
+        model=pl.Series(results.models).gather(verdicts["model"]),
+    )
+    rows = pl.concat([rows, pl.DataFrame(schema=MEASURE_COLUMNS)], how="diagonal_relaxed")
+    # As text, and to nine figures, so that the file's types play no part. Attempts may be in any order.
+    verdict = rows.select("passed", "passed_lenient", "finished", "finish_reason", "family", "level")
+    verdict = verdict.hstack(rows.select(*MEASURE_COLUMNS)).with_columns(
+        pl.col(pl.Float64).round_sig_figs(9), pl.col("finish_reason").cast(pl.String)
+    )
+    spelled = verdict.select(pl.concat_str(pl.all().cast(pl.String).fill_null(""), separator="\n"))
+    batches = text.batches(rows["row"], list(TEXT_COLUMNS))
+    hashes = pl.concat(text_hashes(batch).hstack([batch["row"]]) for batch in batches)
+    return rows.select(*CELL, "row", "finished", verdict=spelled.to_series().hash()).join(hashes, on="row")
+
+
+def text_hashes(text: pl.DataFrame) -> pl.DataFrame:
+    """Of each text column, null for a blank; of the ASKED ones; and of the response again if it is `long`."""
+    lists = (name for name, kind in TEXT_COLUMNS.items() if kind != pl.String)
+    tidy = text.select(*TEXT_COLUMNS).with_columns(pl.col(lists).list.join(" "))
+    tidy = tidy.select(
+        pl.all().str.replace_all("\r\n", "\n", literal=True).str.strip_chars().replace("", None)
+    )
+    asked = tidy.select("prompt", "expected").unique()
+    forms = pl.DataFrame(
+        [_forms(*pair) for pair in asked.rows()], {"question": str, "key": str}, orient="row"
+    )
+    tidy = tidy.join(
+        asked.hstack(forms), on=asked.columns, nulls_equal=True, maintain_order="left"
+    ).with_columns(
+        pl.when(~pl.col("image").str.contains(MISSING)).then("image"),
+        long=pl.when(pl.col("response").str.len_chars() >= _LONG).then("response"),
+    )
+    return tidy.select(pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash()) for name in tidy.columns)
+
+
+@lru_cache(maxsize=50_000)
+def _forms(prompt: str | None, expected: str | None) -> tuple[str | None, str | None]:
+    """The same in whatever order the options stand."""
+    wording = prompt_form.wording(prompt or "")
+    return prompt and prompt_form.question(wording), expected and prompt_form.key_in_words(expected, wording)
