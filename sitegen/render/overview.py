@@ -176,7 +176,8 @@ class Overview(SitePart):
             for rank, row, shown in zip(ranks, suite.standings, self._board.rows, strict=True)
         ]
         headings = [say("term.rank"), say("term.model"), say("suite.grid.overall")]
-        headings += map(self.benchmark_name, suite.benchmarks)
+        for name, measure in self.measures.items():
+            headings.append(self.benchmark_name(name) + f" · {measure.name}" * (not suite.measure.in_percent))
         notes = [*caption.notes, *rank_notes(ranks, self.messages)]
         return Table(caption._replace(notes=notes), headings, rows, divisible=True)
 

@@ -12,7 +12,7 @@ FEWEST_COMPLETE = 8  # models without a gap, on which the errors are measured
 
 # A model's quirk on one benchmark, about 3 points, against strengths that spread by about 1; squared.
 _PENALTY = 1e-3
-_STRENGTHS = np.linspace(-8, 8, 1601)
+_STRENGTHS = np.linspace(-8, 8, 801)
 _SIDES = np.array([0, -1, 1])  # a figure, and the ends of its interval
 _MOST_STEPS, _LAST_GAIN = 100, 1e-6
 
@@ -74,8 +74,7 @@ def _predict(strengths: Floats, curves: Floats) -> Floats:
 def _strengths(results: Floats, curves: Floats) -> Floats:
     """Each model's best fit to the curves. Trying every strength cannot stop at a local best."""
     expected = _predict(_STRENGTHS, curves)
-    misfit = np.einsum("mb,sb->ms", ~np.isnan(results), expected**2)
-    misfit -= 2 * np.einsum("mb,sb->ms", np.nan_to_num(results), expected)
+    misfit = ~np.isnan(results) @ expected.T**2 - 2 * np.nan_to_num(results) @ expected.T
     return np.asarray(_STRENGTHS[np.argmin(misfit + _PENALTY * _STRENGTHS**2, axis=1)])
 
 
