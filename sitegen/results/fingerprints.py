@@ -5,6 +5,7 @@ from functools import lru_cache
 import polars as pl
 
 from sitegen.results import prompt_form
+from sitegen.results.messages import turns_of
 from sitegen.results.pictures import MISSING
 from sitegen.results.schema import MEASURE_COLUMNS, TEXT_COLUMNS
 from sitegen.results.table import Results
@@ -34,23 +35,28 @@ def fingerprints(results: Results) -> pl.DataFrame:
 
 
 def text_hashes(text: pl.DataFrame) -> pl.DataFrame:
-    """Of each text column, null for a blank; of the ASKED ones; and of the response again if it is `long`."""
+    """Of each text column, null for a blank; of the ASKED ones; and of the model's words if `long`."""
     lists = (name for name, kind in TEXT_COLUMNS.items() if kind != pl.String)
-    tidy = text.select(*TEXT_COLUMNS).with_columns(pl.col(lists).list.join(" "))
-    tidy = tidy.select(
-        pl.all().str.replace_all("\r\n", "\n", literal=True).str.strip_chars().replace("", None)
-    )
+    tidied = pl.all().str.replace_all("\r\n", "\n", literal=True).str.strip_chars().replace("", None)
+    tidy = text.select(*TEXT_COLUMNS).with_columns(pl.col(lists).list.join(" ")).select(tidied)
     asked = tidy.select("prompt", "expected").unique()
     forms = pl.DataFrame(
         [_forms(*pair) for pair in asked.rows()], {"question": str, "key": str}, orient="row"
     )
-    tidy = tidy.join(
-        asked.hstack(forms), on=asked.columns, nulls_equal=True, maintain_order="left"
-    ).with_columns(
+    tidy = tidy.join(asked.hstack(forms), on=asked.columns, nulls_equal=True, maintain_order="left")
+    words = pl.coalesce(pl.col("messages").map_elements(_words_of_model, pl.String), "response")
+    # Whoever is right gives the key, however long it is.
+    gives_key = words.str.contains(pl.col("expected"), literal=True)
+    least = _LONG + pl.when(gives_key).then(pl.col("expected").str.len_chars()).otherwise(0)
+    tidy = tidy.with_columns(
         pl.when(~pl.col("image").str.contains(MISSING)).then("image"),
-        long=pl.when(pl.col("response").str.len_chars() >= _LONG).then("response"),
+        long=pl.when(words.str.len_chars() >= least).then(words),
     )
     return tidy.select(pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash()) for name in tidy.columns)
+
+
+def _words_of_model(messages: str) -> str | None:
+    return "\n".join(turn.content for turn in turns_of(messages) if turn.by_model).strip() or None
 
 
 @lru_cache(maxsize=50_000)

@@ -123,12 +123,12 @@ class Scrutiny:
         differing, compared = [], set()
         for part in ASKED:
             theirs, ours = (side.select("item_id", part).drop_nulls().unique() for side in (known, rows))
-            ours = ours.join(theirs, on="item_id", how="semi")
+            agreed = theirs.filter(pl.col("item_id").is_unique())
+            ours = ours.join(agreed, on="item_id", how="semi")
             # Where most differ already, each model has its own template, or the key describes the attempt.
-            varied = theirs.filter(pl.col("item_id").is_duplicated())["item_id"].n_unique()
-            if ours.height and 2 * varied <= theirs["item_id"].n_unique():
+            if ours.height and 2 * agreed.height >= theirs["item_id"].n_unique():
                 compared.add(part)
-                differing += ours.join(theirs, on=ours.columns, how="anti")["item_id"].to_list()
+                differing += ours.join(agreed, on=ours.columns, how="anti")["item_id"].to_list()
         for part in sorted({"question", "key"} - compared):
             self.unchecked.append(Remark(part, self.benchmark, model))
         if differing:
