@@ -1,4 +1,4 @@
-// The leaderboard's switch and filters, with their state in the address. A filter only hides rows.
+// The leaderboard's switch and filters, with their state in the address, and saving it as it is shown. A filter only hides rows.
 "use strict";
 
 for (const frame of document.querySelectorAll(".leaderboard")) {
@@ -19,7 +19,11 @@ for (const frame of document.querySelectorAll(".leaderboard")) {
     vendor: (row, vendor) => row.dataset.vendor === vendor,
     tag: (row, tag) => JSON.parse(row.dataset.tags ?? "[]").includes(tag),
     open: (row) => "open" in row.dataset,
+    min: (row, least, fact) => amount(row, fact) >= Number(least),
+    max: (row, most, fact) => amount(row, fact) <= Number(most),
   };
+  const amount = (row, fact) => parseFloat([...row.cells].find((cell) => cell.dataset.fact === fact).dataset.value);
+  const shown = () => views.find((view) => view.isConnected);
 
   function show(view) {
     if (!view.isConnected) {
@@ -32,13 +36,13 @@ for (const frame of document.querySelectorAll(".leaderboard")) {
     const rows = [...view.querySelectorAll("tbody tr")];
     for (const row of rows) {
       row.dataset.words ??= `${row.querySelector(".name").textContent} ${row.dataset.vendor ?? ""}`.toLowerCase();
-      row.hidden = !active.every((field) => passes[field.name](row, valueOf(field)));
+      row.hidden = !active.every((field) => passes[field.dataset.test ?? field.name](row, valueOf(field), field.dataset.fact));
     }
     view.classList.toggle("filtered", active.length > 0);
     status.textContent = active.length ? status.dataset.shown.replace("{n}", rows.filter((row) => !row.hidden).length) : "";
   }
 
-  function change(view = views.find((own) => own.isConnected)) {
+  function change(view = shown()) {
     show(view);
     const address = new URL(location);
     const state = [["by", view === views[0] ? "" : view.dataset.by], ...fields.map((field) => [field.name, valueOf(field)])];
@@ -51,7 +55,10 @@ for (const frame of document.querySelectorAll(".leaderboard")) {
 
   // Sorted, other rows come first, and the folded board's scale would not hold them.
   frame.addEventListener("click", (event) => {
-    if (event.target.closest("th[aria-sort]")) frame.querySelector(".rest")?.setAttribute("open", "");
+    const heading = event.target.closest("th[aria-sort]");
+    if (!heading) return;
+    frame.querySelector(".rest")?.setAttribute("open", "");
+    for (const cell of shown().querySelectorAll("td.added")) cell.classList.toggle("sorted", cell.cellIndex === heading.cellIndex);
   });
 
   const viewOf = (measure) => views.find((view) => view.dataset.by === measure) ?? views[0];
@@ -62,19 +69,77 @@ for (const frame of document.querySelectorAll(".leaderboard")) {
     });
   }
 
-  const asked = new URLSearchParams(location.search);
-  for (const field of fields) {
-    if (field.type === "checkbox") field.checked = asked.get(field.name) === field.value;
-    else field.value = asked.get(field.name) ?? "";
-    if (field.selectedIndex < 0) field.selectedIndex = 0;
-  }
+  const opener = form?.previousElementSibling;
   if (form) {
-    const opener = form.previousElementSibling; // shown only where the filters have no room beside the switch
     opener.hidden = form.hidden = false;
-    opener.setAttribute("aria-expanded", fields.some(valueOf));
     opener.addEventListener("click", () => opener.setAttribute("aria-expanded", opener.getAttribute("aria-expanded") === "false"));
     form.addEventListener("input", () => change());
     form.addEventListener("submit", (event) => event.preventDefault());
   }
-  show(viewOf(asked.get("by")));
+
+  onAddress((asked) => {
+    for (const field of fields) {
+      let value = asked.get(field.name) ?? "";
+      if (field.dataset.fact && value && isFinite(value)) {
+        // A range may end between two models.
+        const same = [...field.options].find((option) => option.value && Number(option.value) === Number(value));
+        if (same) value = same.value;
+        else field.add(new Option(`${field.options[1].text[0]} ${Number(value).toLocaleString("en", { notation: "compact", maximumSignificantDigits: 6 })}`, value));
+      }
+      if (field.type === "checkbox") field.checked = value === field.value;
+      else field.value = value;
+      if (field.selectedIndex < 0) field.selectedIndex = 0;
+    }
+    if (fields.some(valueOf)) opener.setAttribute("aria-expanded", true);
+    show(viewOf(asked.get("by")));
+  });
+
+  const offer = document.querySelector(".save-as[data-pieces]");
+  offer?.addEventListener("click", (event) => {
+    const [link, view] = [event.target.closest("a"), shown()];
+    if (!link || (view === views[0] && !view.matches(".filtered") && !view.querySelector("[aria-sort]"))) return;
+    event.preventDefault();
+    const pages = [...view.querySelectorAll("tbody tr:not([hidden])")].map((row) => row.dataset.page);
+    saveBoard(offer.dataset.pieces, view.dataset.by, pages, link.pathname.split("/").at(-1)).catch(() => offer.replaceChildren(offer.dataset.failed));
+  });
+}
+
+// The build has written each file in pieces (render/pieces.py). This only chooses and orders those of the rows.
+async function saveBoard(source, measure, pages, name) {
+  const script = Object.assign(document.createElement("script"), { src: source });
+  await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
+  script.remove();
+  const [board, format] = [script.views[measure], name.split(".").at(-1)];
+  const places = pages.map((page) => board.rows.indexOf(page));
+  const texts = board[format === "png" ? "svg" : format].flatMap(([pieces, start, stop]) => {
+    if (start && start >= places.length) return [];
+    return pieces.map((piece) => {
+      if (typeof piece === "string") return piece;
+      const rows = places.slice(start, stop).map((place) => piece[1][place] ?? "").join("");
+      return rows && piece[0] + rows;
+    });
+  });
+  const file = ["svg", "png"].includes(format) ? await stacked(texts.join(""), format) : new Blob(texts);
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
+}
+
+// Closes the gaps between the strips of a picture.
+async function stacked(text, format) {
+  const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  const { width } = svg.viewBox.baseVal;
+  let height = 0;
+  for (const strip of svg.querySelectorAll("g")) {
+    strip.setAttribute("transform", `translate(0 ${height - strip.dataset.top})`);
+    height += strip.dataset.bottom - strip.dataset.top;
+  }
+  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  svg.setAttribute("height", Math.round((height * svg.getAttribute("width")) / width));
+  svg.querySelector("rect").setAttribute("height", height);
+  const file = new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+  if (format === "svg") return file;
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
+  await image.decode();
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
+  return new Promise((done) => canvas.toBlob(done));
 }

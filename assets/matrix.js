@@ -5,8 +5,8 @@
   const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
   const table = document.querySelector(".matrix-figure .matrix");
 
-  for (const view of document.querySelectorAll(".views input")) {
-    if (view.value === new URLSearchParams(location.search).get("view")) view.checked = true;
+  const views = [...document.querySelectorAll(".views input")];
+  for (const view of views) {
     view.addEventListener("change", () => {
       const address = new URL(location);
       address.searchParams.set("view", view.value);
@@ -14,6 +14,10 @@
       history.replaceState(null, "", address);
     });
   }
+  onAddress((asked) => {
+    const chosen = views.find((view) => view.value === asked.get("view")) ?? views.find((view) => view.defaultChecked);
+    if (chosen) chosen.checked = true;
+  });
 
   // There may be thousands, so the Tab key stops only at the frame.
   for (const link of table.querySelectorAll("a")) link.tabIndex = -1;

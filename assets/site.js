@@ -8,6 +8,13 @@ function allowBreaks(names) {
   }
 }
 
+// Now, and after Back or Forward, where a browser first puts back what the fields held.
+function onAddress(follow) {
+  const read = () => follow(new URLSearchParams(location.search));
+  read();
+  for (const event of ["popstate", "pageshow"]) addEventListener(event, () => setTimeout(read));
+}
+
 function makeSortable(table) {
   const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
 

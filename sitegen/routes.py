@@ -20,6 +20,7 @@ DATA = "data/index.html"
 PREVIEW = "preview.png"  # the front page's link preview
 REPORT_JSON = "data/report.json"
 VERDICTS = "data/verdicts.parquet"
+BOARD_PIECES = "leaderboard.js"  # from which the front page saves the board as it is shown
 
 # The files in data/ that go into a paper, by their name and then their suffix.
 _AS_TEXT = {"md": "Markdown", "tex": "LaTeX"}

@@ -10,11 +10,13 @@ import polars as pl
 
 from sitegen import routes
 from sitegen.analysis.arrays import SAME_SCORE
+from sitegen.analysis.board_columns import BoardColumn, fact_columns
 from sitegen.analysis.ranking.estimates import estimate_overall
 from sitegen.analysis.ranking.leaderboard import Estimate, Leaderboard, Standing
 from sitegen.analysis.ranking.overall import rank_overall, run_leg
 from sitegen.analysis.report import Report, led_by
 from sitegen.analysis.report_json import SCHEMA_VERSION, plain
+from sitegen.analysis.tables import with_board_columns
 from sitegen.config import Config, localise
 from sitegen.config.measure import Measure
 from sitegen.errors import counted
@@ -88,6 +90,10 @@ class Suite:
     @cached_property
     def models(self) -> tuple[str, ...]:
         return tuple(sorted({model for report in self.reports.values() for model in report.models}))
+
+    @cached_property
+    def board_columns(self) -> tuple[BoardColumn, ...]:
+        return fact_columns(self.config, self.models)
 
     @cached_property
     def cells(self) -> dict[str, dict[str, BenchmarkResult]]:
@@ -193,6 +199,7 @@ class Suite:
             "contenders": self.board.contenders,
             "no_leaders_reason": self.board.obstacle,
             "leaderboard": list(map(row, self.standings)),
+            "board_columns": {column.name: column.values for column in self.board_columns},
             "estimates": list(map(estimated, self.estimates)),
             "pages": {model: routes.model_file(model, "") for model in self.models},
         }
@@ -200,7 +207,8 @@ class Suite:
 
     def leaderboard_frame(self) -> pl.DataFrame:
         """A row per model, best first, with the figures of the overall board in suite.json."""
-        return pl.DataFrame(self.to_dict()["leaderboard"], infer_schema_length=None).drop("by_benchmark")
+        table = pl.DataFrame(self.to_dict()["leaderboard"], infer_schema_length=None).drop("by_benchmark")
+        return with_board_columns(table, self.board_columns)
 
     def tables(self) -> dict[str, pl.DataFrame]:
         """For spreadsheets, by name. An estimate is never in a column with measured figures."""

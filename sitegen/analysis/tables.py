@@ -56,9 +56,15 @@ def _frame(rows: Iterable[dict[str, Any]]) -> pl.DataFrame:
 def board_table(board: Leaderboard, added: Sequence[BoardColumn] = ()) -> pl.DataFrame:
     leaders = set(board.leaders)
     table = _frame(plain(standing) | {"leader": standing.model in leaders} for standing in board.standings)
+    return with_board_columns(table, added)
+
+
+def with_board_columns(table: pl.DataFrame, added: Sequence[BoardColumn]) -> pl.DataFrame:
     taken = {*table.columns, "simulated"}  # a fact may be called "rank" too
     return table.with_columns(
-        pl.Series("fact:" * (column.name in taken) + column.name, list(map(column.values.get, board.order)))
+        pl.Series(
+            "fact:" * (column.name in taken) + column.name, list(map(column.values.get, table["model"]))
+        )
         for column in added
     )
 

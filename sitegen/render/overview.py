@@ -11,7 +11,7 @@ from markupsafe import Markup
 from sitegen import routes
 from sitegen.analysis.ranking.leaderboard import Standing
 from sitegen.analysis.suite import CROWD, NEAR_CEILING, Suite
-from sitegen.render.board import LONG, TOP, BoardView, board_view
+from sitegen.render.board import LONG, TOP, AddedColumn, BoardView, board_view
 from sitegen.render.caption import Caption, rank_labels, rank_notes, remark
 from sitegen.render.cards import Cards
 from sitegen.render.citation import cite
@@ -117,9 +117,10 @@ class Overview(SitePart):
         say, measure = self.messages.text, self.measure
         notes = [say("export.ranked_by", measure=measure.noun, direction=measure.direction), *self._rule()]
         headline = self._headline()
+        caption = self.caption(say("board.title"), headline, notes)
         files = [
             SiteFile(routes.SUITE_JSON, compact_json(self.suite.to_dict()).encode()),
-            *board_files(self, self._board, self.caption(say("board.title"), headline, notes)),
+            *board_files(self, self._board, [(self._board, caption, self.suite.leaderboard_frame())]),
             *table_files(
                 "benchmarks", self._grid_table(self.caption(say("suite.grid.title"), headline, notes))
             ),
@@ -144,7 +145,8 @@ class Overview(SitePart):
         """Every model: the ranked ones, and under them the estimates and those without a figure."""
         suite = self.suite
         rows = [replace(row, result=suite.estimates.get(row.model, row.result)) for row in suite.standings]
-        view = board_view(self, suite.board, rows, self.measure, self._remark, {})
+        added = [AddedColumn(self, column, self.measure) for column in suite.board_columns]
+        view = board_view(self, suite.board, rows, self.measure, self._remark, {}, added=added)
         return view._replace(
             rows=[
                 shown._replace(estimated=row.model in suite.estimates)

@@ -15,6 +15,7 @@ from PIL import Image
 from sitegen.render.caption import Caption
 from sitegen.render.exports.latex import latex
 from sitegen.render.exports.table import Table, TableRow
+from sitegen.render.pieces import whole
 from tests.support.cli import sitegen
 from tests.support.tables import grid, save
 
@@ -120,7 +121,7 @@ def test_the_latex_compiles_with_booktabs_alone_and_prints_the_names(odd_site, t
 
 def test_letters_of_any_script_compile(tmp_path):
     table = Table(Caption("é «x»"), ["Rank", "Model", "n"], [TableRow(["1", "ð ą µ Я 😀\t\x01 !`", "−2"])])
-    assert "[U+1F600]" in compiled(tmp_path, latex(table, "letters"))
+    assert "[U+1F600]" in compiled(tmp_path, whole(latex(table, "letters")))
 
 
 def test_failures_that_were_not_rerun_do_not_read_as_none(built):
@@ -134,7 +135,7 @@ def test_failures_that_were_not_rerun_do_not_read_as_none(built):
 def test_a_table_too_long_and_too_wide_for_a_page_is_split_and_loses_nothing(tmp_path):
     headings = ["Rank", "Model", *(f"family_of_tasks_{n}" for n in range(12))]
     rows = [TableRow([str(m), f"model-{m}", *(f"{m}x{n}y" for n in range(12))]) for m in range(150)]
-    text = compiled(tmp_path, latex(Table(Caption("Wide"), headings, rows, divisible=True), "wide"))
+    text = compiled(tmp_path, whole(latex(Table(Caption("Wide"), headings, rows, divisible=True), "wide")))
     assert sorted(re.findall(r"\d+x\d+y", text)) == sorted(cell for row in rows for cell in row.cells[2:])
 
 

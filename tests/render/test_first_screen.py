@@ -89,6 +89,7 @@ def test_the_switch_and_the_filters_keep_their_state_in_the_address(crowded, vis
     whole = page.locator(ROWS).all_inner_texts()
     assert "88.0%" in whole[0] and "60.0%" in whole[1]
 
+    page.get_by_text(wording("board.filter.title")).click()
     page.get_by_label("Vendor").select_option("Even")
     page.get_by_label(wording("board.open")).check()
     assert page.locator(ROWS).all_inner_texts() == whole[::6]

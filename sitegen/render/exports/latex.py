@@ -3,10 +3,11 @@ r"""A table as LaTeX to \input. It needs booktabs alone, so what would not fit a
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, product
 
 from sitegen.render.exports.table import Table, TableRow
 from sitegen.render.markup import joined
+from sitegen.render.pieces import Part, Rows, whole
 from sitegen.render.text_formats import columns, one_line
 
 # In characters and lines of small type, on the page of LaTeX's article class.
@@ -49,19 +50,20 @@ _SPELLING = r"""% For Chinese, add \usepackage{ctex} and run xelatex.
 """
 
 
-def latex(table: Table, label: str) -> str:
-    parts = [(rows, band) for band in _bands(table) for rows in _pages(table.rows)]
-    body = "".join(
-        _float(
-            table, rows, band, f"{label}-{n}" if n > 1 else label, f" ({n}/{len(parts)})" * (len(parts) > 1)
+def latex(table: Table, label: str, counted: bool = True) -> list[Part]:
+    """If `counted`, each of several floats says which it is."""
+    bands, pages = [_tabular(table, band) for band in _bands(table)], list(_pages(table.rows))
+    floats = []
+    for n, (tabular, (start, stop)) in enumerate(product(bands, pages), 1):
+        count = len(bands) * len(pages)
+        opening = _opening(
+            table, f"{label}-{n}" if n > 1 else label, f" ({n}/{count})" * (counted and count > 1)
         )
-        + "\\clearpage\n" * (n % _MOST_WAITING == 0)
-        for n, (rows, band) in enumerate(parts, 1)
-    )
-    if unusual := sorted(set(re.findall("[^\x00-\x7f·‘’“”—…]", body))):
+        floats.append(Part([opening, *tabular, "\\clearpage\n" * (n % _MOST_WAITING == 0)], start, stop))
+    if unusual := sorted(set(re.findall("[^\x00-\x7f·‘’“”—…]", whole(floats)))):
         spelled = "".join(f"\\sitegenspell{{{letter}}}{{{ord(letter):04X}}}%\n" for letter in unusual)
-        body = f"\\begingroup\n{_SPELLING}{spelled}{body}\\endgroup\n"
-    return _HEADER + body
+        floats = [Part([f"\\begingroup\n{_SPELLING}{spelled}"]), *floats, Part(["\\endgroup\n"])]
+    return [Part([_HEADER]), *floats]
 
 
 def _escape(text: str) -> str:
@@ -78,37 +80,45 @@ def _prose(text: str) -> str:
     return " ".join((_breakable if len(word) > _NAME_WIDTH else _escape)(word) for word in text.split())
 
 
-def _float(table: Table, rows: Sequence[TableRow], band: Sequence[int], label: str, part: str) -> str:
-    caption, widths = table.caption, [_width(table, at) for at in band]
+def _opening(table: Table, label: str, count: str) -> str:
+    caption = table.caption
+    said = [rf"\textbf{{{_escape(caption.warning)}}}" if caption.warning else "", _prose(caption.finding)]
+    return _lines(
+        r"\begin{table}[htbp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
+        rf"\caption{{{joined([_escape(caption.title) + count + '.' * any(said), *said])}}}",
+        rf"\label{{tab:{label}}}\smallskip",
+    )
+
+
+def _tabular(table: Table, band: Sequence[int]) -> list[str | Rows]:
+    """The rest of a float."""
+    widths, rows = [_width(table, at) for at in band], list(enumerate(table.rows))
 
     def line(cells: Sequence[str], anchor: str, strong: bool = False) -> str:
         boxes = (
             _cell(cells[at], width, anchor, left=at == 1) for at, width in zip(band, widths, strict=True)
         )
-        return " & ".join(rf"\textbf{{{box}}}" if strong else box for box in boxes) + r" \\"
+        return " & ".join(rf"\textbf{{{box}}}" if strong else box for box in boxes) + " \\\\\n"
 
-    groups = (
-        "\n".join(line(row.cells, "t", row.strong) for row in group)
-        for _, group in groupby(rows, lambda row: row.group)
-    )
-    said = [rf"\textbf{{{_escape(caption.warning)}}}" if caption.warning else "", _prose(caption.finding)]
-    notes = [joined(caption.notes), *(row.remark for row in rows)]
-    lines = [
-        r"\begin{table}[htbp]",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
-        rf"\caption{{{joined([_escape(caption.title) + part + '.' * any(said), *said])}}}",
-        rf"\label{{tab:{label}}}\smallskip",
-        rf"\begin{{tabular}}{{@{{}}rl{'r' * (len(band) - 2)}@{{}}}}",
-        r"\toprule",
+    def note(text: str) -> str:
+        return text and _prose(text) + "\\par\n"
+
+    return [
+        _lines(rf"\begin{{tabular}}{{@{{}}rl{'r' * (len(band) - 2)}@{{}}}}", r"\toprule"),
         line(table.headings, "b"),
-        r"\midrule",
-        "\n\\midrule\n".join(groups),
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\par\smallskip\raggedright",
-        *(_prose(note) + r"\par" for note in notes if note),
-        r"\end{table}",
+        *(
+            Rows("\\midrule\n", {place: line(row.cells, "t", row.strong) for place, row in group})
+            for _, group in groupby(rows, lambda placed: placed[1].group)
+        ),
+        _lines(r"\bottomrule", r"\end{tabular}", r"\par\smallskip\raggedright"),
+        note(joined(table.caption.notes)),
+        Rows("", {place: note(row.remark) for place, row in rows if row.remark}),
+        _lines(r"\end{table}"),
     ]
+
+
+def _lines(*lines: str) -> str:
     return "\n".join(lines) + "\n"
 
 
@@ -141,14 +151,14 @@ def _bands(table: Table) -> Iterator[list[int]]:
     yield band
 
 
-def _pages(rows: Sequence[TableRow]) -> Iterator[list[TableRow]]:
-    page: list[TableRow] = []
-    used = 0
-    for row in rows:
-        lines = math.ceil(columns(row.cells[1]) / _NAME_WIDTH) + math.ceil(columns(row.remark) / _PAGE_WIDTH)
-        if page and used + lines > _PAGE_LINES:
-            yield page
-            page, used = [], 0
-        page.append(row)
+def _pages(rows: Sequence[TableRow]) -> Iterator[tuple[int, int]]:
+    """Where each starts and stops."""
+    start = used = 0
+    for place, row in enumerate(rows):
+        tallest = max(math.ceil(columns(cell) / _NAME_WIDTH) for cell in row.cells)
+        lines = tallest + math.ceil(columns(row.remark) / _PAGE_WIDTH)
+        if used and used + lines > _PAGE_LINES:
+            yield start, place
+            start, used = place, 0
         used += lines
-    yield page
+    yield start, len(rows)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sitegen.analysis.arrays import FEW_CASES
-from sitegen.render.board import MOST_MODELS
+from sitegen.render.board import MOST_MODELS, BoardView
 from sitegen.render.caption import Caption, rank_labels, rank_notes, remark
 from sitegen.render.exports.table import Table, TableRow
 from sitegen.render.matrix import Matrix, Square
@@ -16,15 +16,16 @@ _FIGURES: dict[str, Callable[[Square], str]] = {
 }
 
 
-def board_caption(site: ReportPart) -> Caption:
-    say, phrases = site.messages.text, site.phrases
+def board_caption(site: ReportPart, board: BoardView) -> Caption:
+    say, phrases, measure = site.messages.text, site.phrases, board.measure
+    published = measure is site.measure
     return site.caption(
         say("board.title"),
-        site.phrases.headline(),
+        phrases.headline() if published else board.finding,
         [
-            say("export.ranked_by", measure=site.measure.noun, direction=site.measure.direction),
-            site.measure.meaning,
-            *(sentence for _, sentence in phrases.verdict.otherwise()),
+            say("export.ranked_by", measure=measure.noun, direction=measure.direction),
+            measure.meaning,
+            *(sentence for _, sentence in phrases.verdict.otherwise() if published),
             *phrases.board_cautions(),
             *phrases.question_cautions(),
         ],

@@ -7,6 +7,7 @@ from sitegen.render.board import BoardView
 from sitegen.render.caption import Caption, rank_labels, rank_notes, remark
 from sitegen.render.language.catalogue import Messages
 from sitegen.render.markup import joined
+from sitegen.render.pieces import Part, Rows
 from sitegen.render.text_formats import Markdown
 
 
@@ -47,27 +48,30 @@ def board_table(board: BoardView, caption: Caption, messages: Messages) -> Table
     ]
     headings = [say("term.rank"), say("term.model"), measure.name, say("export.interval")]
     headings += [*(column.heading for column in board.columns), say("term.items")]
-    meanings = [column.meaning for column in board.columns]
+    meanings = board.meanings(messages)
     meanings += [say("export.lower", column=side.heading) for side in board.columns if side.lower_is_better]
     notes = [*caption.notes, *meanings, *rank_notes(ranks, messages)]
-    return Table(caption._replace(notes=notes), headings, rows)
+    return Table(caption._replace(notes=notes), headings, rows, divisible=bool(board.added))
 
 
-def markdown(table: Table) -> str:
+def markdown(table: Table) -> list[Part]:
     write, caption = Markdown(), table.caption
 
     def line(cells: Iterable[str], strong: bool = False) -> str:
         texts = map(write.paragraph, cells)
         return f"| {' | '.join(f'**{text}**' if strong and text else text for text in texts)} |"
 
-    lines = [line(table.headings), "| ---: | :--- |" + " ---: |" * (len(table.headings) - 2)]
-    lines += [line(row.cells, row.strong) for row in table.rows]
-    blocks = [
+    above = [
         write.heading(caption.title, 2),
         caption.warning and write.caution(caption.warning),
         write.paragraph(caption.finding),
-        "\n".join(lines),
-        write.paragraph(joined(caption.notes)),
-        write.bullets([row.remark for row in table.rows if row.remark]),
+        f"{line(table.headings)}\n| ---: | :--- |{' ---: |' * (len(table.headings) - 2)}\n",
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    rows, notes = dict(enumerate(table.rows)), write.paragraph(joined(caption.notes))
+    pieces: list[str | Rows] = [
+        "\n\n".join(filter(None, above)),
+        Rows("", {place: line(row.cells, row.strong) + "\n" for place, row in rows.items()}),
+        notes and f"\n{notes}\n",
+        Rows("\n", {place: write.bullets([row.remark]) + "\n" for place, row in rows.items() if row.remark}),
+    ]
+    return [Part(pieces, 0, len(rows))]

@@ -59,8 +59,18 @@ class Photo(NamedTuple):
 Shape = Text | Box | Dot
 
 
+class Strip(NamedTuple):
+    """Where a band across the picture starts. Those of rows may be left out, or change places."""
+
+    shape: int
+    y: int
+    place: int | None = None  # of its row
+    heads: bool = False  # it belongs to the rows after it
+
+
 class Scene(NamedTuple):
     width: int
     height: int
     shapes: list[Shape]
     photos: Sequence[Photo] = ()
+    strips: Sequence[Strip] = ()

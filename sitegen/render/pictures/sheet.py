@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sitegen.render.drawn_text import drawn_spans
 from sitegen.render.markup import visible
 from sitegen.render.pictures.fonts import Fonts
-from sitegen.render.pictures.scene import INK, PAPER, Box, Photo, Scene, Shape, Style, Text
+from sitegen.render.pictures.scene import INK, PAPER, Box, Photo, Scene, Shape, Strip, Style, Text
 from sitegen.render.text_formats import columns
 
 MARGIN = 56
@@ -36,9 +36,13 @@ class Sheet:
         self.inner = width - 2 * MARGIN
         self.shapes: list[Shape] = []
         self.photos: list[Photo] = []
+        self.strips = [Strip(0, 0)]
 
     def scene(self, height: int) -> Scene:
-        return Scene(self.width, height, self.shapes, self.photos)
+        return Scene(self.width, height, self.shapes, self.photos, self.strips)
+
+    def cut(self, place: int | None = None, heads: bool = False) -> None:
+        self.strips.append(Strip(len(self.shapes), self.y, place, heads))
 
     def box(self, x: int, y: int, width: int, height: int, colour: int) -> None:
         self.shapes.append(Box(x, y, width, height, colour))

@@ -1,8 +1,10 @@
 """A scene as SVG."""
 
 from html import escape
+from itertools import pairwise
 
-from sitegen.render.pictures.scene import PALETTE, PAPER, Box, Dot, Scene, Shape
+from sitegen.render.pictures.scene import PALETTE, PAPER, Box, Dot, Scene, Shape, Strip
+from sitegen.render.pieces import Part, Rows
 from sitegen.render.text_formats import one_line, xml_text
 
 _FONTS = "Helvetica,Arial,'Liberation Sans','PingFang SC','Microsoft YaHei','Noto Sans CJK SC',sans-serif"
@@ -11,15 +13,33 @@ _ANCHORS = {0: "", 0.5: ' text-anchor="middle"', 1: ' text-anchor="end"'}
 
 
 def svg(scene: Scene, description: str) -> bytes:
-    width, height = round(_SCALE * scene.width), round(_SCALE * scene.height)
-    lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
-        f' viewBox="0 0 {scene.width} {scene.height}" role="img" font-family="{_FONTS}">',
-        f"<title>{escape(one_line(description))}</title>",
-        *map(_element, [Box(0, 0, scene.width, scene.height, PAPER), *scene.shapes]),
-        "</svg>\n",
-    ]
+    lines = [_opening(scene, description), *map(_element, scene.shapes), "</svg>\n"]
     return xml_text("\n".join(lines)).encode()
+
+
+def svg_strips(scene: Scene, description: str) -> list[Part]:
+    """Each is a group that says where it lies, so that the chosen ones can be stacked."""
+    pieces: list[str | Rows] = [xml_text(_opening(scene, description))]
+    for strip, after in pairwise([*scene.strips, Strip(len(scene.shapes), scene.height)]):
+        shapes = xml_text("".join(map(_element, scene.shapes[strip.shape : after.shape])))
+        group = f'<g data-top="{strip.y}" data-bottom="{after.y}">{shapes}</g>\n'
+        if strip.place is None:
+            pieces.append(Rows(group, {}) if strip.heads else group)
+        elif isinstance(pieces[-1], Rows):
+            pieces[-1].texts[strip.place] = group
+        else:
+            pieces.append(Rows("", {strip.place: group}))
+    return [Part([*pieces, "</svg>\n"], 0, len(scene.strips))]
+
+
+def _opening(scene: Scene, description: str) -> str:
+    width, height = round(_SCALE * scene.width), round(_SCALE * scene.height)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+        f' viewBox="0 0 {scene.width} {scene.height}" role="img" font-family="{_FONTS}">\n'
+        f"<title>{escape(one_line(description))}</title>\n"
+        + _element(Box(0, 0, scene.width, scene.height, PAPER))
+    )
 
 
 def _element(shape: Shape) -> str:
