@@ -186,6 +186,7 @@ def _settled(summary: TextSummary, results: Results) -> TextSummary:
     failed = summary.failed.with_columns(
         pl.when(~overturned, ~upheld).then(pl.col("form", "lacks")),
         pl.when(~overturned).then("other_answer"),
+        pl.col("compared") & ~overturned,
         pl.col("close_call") & ~upheld,
         upheld=upheld,
     ).with_columns(suspect=(pl.col("forgiven") & ~upheld) | pl.col("form").is_not_null())
