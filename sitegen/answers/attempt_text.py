@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from sitegen.config.suspect_rules import SuspectRule
 from sitegen.results.messages import USES_TOOLS
 from sitegen.results.rowkeys import positions_by_key
 from sitegen.results.table import Results
@@ -29,3 +30,13 @@ def with_text(results: Results, attempts: pl.DataFrame, advance: Advance) -> Ite
         acted = batch["messages"].str.contains(USES_TOOLS).fill_null(False)
         yield batch.with_columns(family.gather(batch["item"]), acted=acted)
         advance(text.height)
+
+
+def rules_off(results: Results) -> pl.Series:
+    """For each item, the rules that `suspect_rules_off` names, between spaces."""
+    family = results.items["family"]
+    return family.replace_strict({name: " ".join(results.config.rules_off(name)) for name in family.unique()})
+
+
+def items_under(rule: SuspectRule, results: Results) -> pl.Series:
+    return ~rules_off(results).str.contains(rule, literal=True)

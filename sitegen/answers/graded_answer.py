@@ -35,9 +35,8 @@ def is_unstated(text: pl.DataFrame) -> pl.Series:
         .otherwise(pl.lit("text"))
     )
     text = text.select("prompt", _KEY, _ANSWER, _REPLY, way=way).with_row_index()
-    unstated = text.select(
-        _REPLY.is_null().replace(True, None) | _breaks_off() | _has_no_number()
-    ).to_series()
+    unanswered = _REPLY.is_null().replace(True, None) | _breaks_off() | _has_no_number()
+    unstated = text.select(unanswered).to_series()
     unstated.scatter(_looping(text)["index"], True)
     for (name,), part in text.drop_nulls("response").partition_by("way", as_dict=True).items():
         if name != "whole":
@@ -49,13 +48,10 @@ def _looping(text: pl.DataFrame) -> pl.DataFrame:
     """Its last words come again and again, so it stopped without concluding."""
     ending = pl.col("ending")
     long = text.select("index", _REPLY).filter(_REPLY.str.len_bytes() > 4 * _ENDING)
-    return (
-        long.with_columns(ending=_REPLY.str.tail(_ENDING))
-        .filter(_REPLY.str.strip_suffix(ending).str.contains(ending, literal=True))
-        .filter(
-            ending.str.contains(r"\p{L}{2}"), _REPLY.str.tail(30 * _ENDING).str.split(ending).list.len() > 4
-        )
-    )
+    long = long.with_columns(ending=_REPLY.str.tail(_ENDING))
+    again = long.filter(_REPLY.str.strip_suffix(ending).str.contains(ending, literal=True))
+    repeats = _REPLY.str.tail(30 * _ENDING).str.split(ending).list.len() - 1
+    return again.filter(ending.str.contains(r"\p{L}{2}"), repeats > 3)
 
 
 def _breaks_off() -> pl.Expr:
@@ -70,9 +66,7 @@ def _has_no_number() -> pl.Expr:
     """A number was asked for, and what was graded is a sentence without one."""
     graded = pl.when(_KEY.cast(pl.Float64, strict=False).is_finite()).then(pl.coalesce(_ANSWER, _REPLY))
     sentence = pl.when(graded.str.len_bytes() > 20).then(graded)
-    return (~sentence.str.contains(rf"\d|(?i-u:\b(?:{ENGLISH_NUMERAL})\b)|{CHINESE_NUMERAL}")).fill_null(
-        False
-    )
+    return ~sentence.str.contains(rf"\d|(?i-u:\b(?:{ENGLISH_NUMERAL})\b)|{CHINESE_NUMERAL}").fill_null(True)
 
 
 def _without(text: pl.DataFrame, tokens: Callable[[pl.Expr], pl.Expr]) -> pl.DataFrame:

@@ -1,15 +1,15 @@
-"""What the text of the passes shows: those that should have failed, and how the keys are to be read."""
+"""What the text of the passes shows: those that should have failed, and failures that passed elsewhere."""
+
+from functools import reduce
+from operator import xor
 
 import polars as pl
 
-from sitegen.answers.accepted import with_each_entry
-from sitegen.answers.attempt_text import PASSED
-from sitegen.answers.equivalence.canonical import answer_key
+from sitegen.answers.attempt_text import FAILED, PASSED
 from sitegen.answers.reasoning import leaves_reasoning, with_replies
 from sitegen.results.schema import MAIN
 
 _ENDING = 120  # characters
-_SHORT_ANSWER = 200
 # A number, a yes or no, or an option's letter that is the whole text, or that ends it as the declared answer.
 _STATED = (
     r"(?:^|(?i:\banswer(?: is:?|\**:)|<answer>)|####|\\boxed\{|答案[是为:：])[\s*$(]*(?:\\boxed\{)?"
@@ -19,19 +19,15 @@ _STATED = (
 _TOLERANCE = 0.01  # where either number has decimals
 
 
+_SPOKEN = r'"role":"(?:user|assistant)"'
+_CALL_ID = r'"(?:tool_call_)?id":"[^"]*"'
+
+
 def unplain_passes(attempts: pl.DataFrame) -> pl.DataFrame:
     """The main passes with a key, but for those whose answer is that key and follows no reasoning."""
     key = pl.col("expected")
     plainly_right = pl.col("answer").eq_missing(key) & ~leaves_reasoning(pl.col("response"))
     return attempts.filter(PASSED, key.is_not_null(), ~plainly_right, phase=MAIN)
-
-
-def giving_one_entry(passes: pl.DataFrame) -> pl.Series:
-    """The families where a pass gave one entry of its key, so that their keys list accepted answers."""
-    given = pl.coalesce("answer", "response")
-    short = passes.filter(given.str.len_bytes() <= _SHORT_ANSWER, given != pl.col("expected"))
-    entries = with_each_entry(short, in_brackets=True)
-    return entries.filter(answer_key(given) == answer_key(pl.col("expected")))["family"]
 
 
 def plainly_other(text: pl.DataFrame) -> pl.DataFrame:
@@ -69,3 +65,22 @@ def _differ(wanted: pl.Expr, given: pl.Expr) -> pl.Expr:
         .then((wanted != given) & ((wanted.str.len_bytes() == 1) == (given.str.len_bytes() == 1)))
         .otherwise((first != second) & ((pl.max_horizontal(places) == 0) | ~close))
     )
+
+
+def wordings(attempts: pl.DataFrame) -> pl.DataFrame:
+    """With other options or another key, the same words are another answer."""
+    columns = ("item", "prompt", "expected", "response")
+    words = reduce(xor, (pl.col(name).hash(seed) for seed, name in enumerate(columns)))
+    if (messages := attempts["messages"]).count():
+        # Agents that did different things often close with the same words.
+        has_more = attempts["acted"] | (messages.str.count_matches(_SPOKEN) > 2)
+        whole = pl.col("messages").str.replace_all(_CALL_ID, "").hash(4)
+        words = pl.when(has_more).then(words ^ whole).otherwise(words)
+    return attempts.select("row", "finished", "passed", words=words)
+
+
+def passed_elsewhere(read: pl.DataFrame) -> pl.Series:
+    """Among these `wordings`, the rows of the failures whose response passed on another attempt."""
+    failures = read.filter(FAILED)
+    passes = read.filter(PASSED, pl.col("words").is_in(failures["words"].implode()))
+    return failures.filter(pl.col("words").is_in(passes["words"].implode()))["row"]

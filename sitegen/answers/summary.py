@@ -7,15 +7,14 @@ import numpy as np
 import polars as pl
 
 from sitegen.answers import kinds, passes
-from sitegen.answers.attempt_text import FAILED, with_text
+from sitegen.answers.accepted import against_each_entry, giving_one_entry
+from sitegen.answers.attempt_text import FAILED, items_under, rules_off, with_text
 from sitegen.answers.equivalence.batch import Form, declared_answers, judge, readings, shortlist
 from sitegen.answers.equivalence_limit import LimitedShortlist
 from sitegen.answers.evidence import Lack, lacks, sample_of_passes, unstated_rows
-from sitegen.answers.failures import against_each_entry, answer_facts
+from sitegen.answers.failures import answer_facts
 from sitegen.answers.graded_answer import is_unstated
-from sitegen.answers.passed_elsewhere import passed_elsewhere, wordings
 from sitegen.answers.reasoning import with_replies
-from sitegen.answers.rules_off import items_under, rules_off
 from sitegen.results.schema import REVIEWED, STABILITY
 from sitegen.results.table import Results
 from sitegen.support.progress import Progress, silent
@@ -67,9 +66,8 @@ def summarise_text(
     failed = _failed(results.verdicts)
     if models is not None and not models:
         return _settled(TextSummary(failed.with_columns(**_UNREAD), _NO_PASSES, 0), results)
-    reader = _Reader(
-        results, failed if models is None else failed.filter(pl.col("model").is_in(list(models)))
-    )
+    examined = failed if models is None else failed.filter(pl.col("model").is_in(list(models)))
+    reader = _Reader(results, examined)
     with progress("Reading responses", results.verdicts.height, "row") as advance:
         for attempts in with_text(results, results.verdicts, advance):
             reader.add(kinds.with_filled(attempts))
@@ -110,26 +108,20 @@ class _Reader:
 
     def add(self, attempts: pl.DataFrame) -> None:
         self._counts.append(kinds.count_filled(attempts))
-        self._wordings.append(
-            wordings(attempts).filter(
-                attempts["has_response"] & self._checks_repeats.gather(attempts["item"])
-            )
-        )
+        comparable = attempts["has_response"] & self._checks_repeats.gather(attempts["item"])
+        self._wordings.append(passes.wordings(attempts).filter(comparable))
         if (unplain := passes.unplain_passes(attempts)).height:
             checked = unplain.filter(self._checks_passes.gather(unplain["item"]))
             self.suspect_passes.append(passes.plainly_other(checked))
-            self._listing_families.update(passes.giving_one_entry(unplain).unique())
+            self._listing_families.update(giving_one_entry(unplain).unique())
 
         examined = attempts.filter(self._examined[attempts["row"].to_numpy()])
         replies = self.replies(examined)
         signs = examined.select("row", "family", "passed", unstated=is_unstated(replies))
-        self._signs.append(
-            signs.hstack(kinds.kind_signs(examined, self._results)).hstack(answer_facts(replies))
-        )
+        self._signs.append(signs.hstack([*kinds.kind_signs(examined, self._results), *answer_facts(replies)]))
 
-        failures = replies.filter(FAILED).select(
-            "row", "expected", "response", "answer", "highlight", "reasoned", "off"
-        )
+        read = ("row", "expected", "response", "answer", "highlight", "reasoned", "off")
+        failures = replies.filter(FAILED).select(read)
         cases = readings(failures)
         self.shortlist.add(shortlist(pl.concat([cases, declared_answers(failures)])))
         # A harness's importer joins accepted answers with bars, so there they need no other evidence.
@@ -150,7 +142,7 @@ class _Reader:
         signs = pl.concat(self._signs)
         failures = kinds.with_kinds(signs.filter(~pl.col("passed")), pl.concat(self._counts))
         unstated = pl.concat([unstated_rows(signs), failures.filter("silent")["row"]])
-        repeated = passed_elsewhere(pl.concat(self._wordings).filter(~_overturned(self._results)))
+        repeated = passes.passed_elsewhere(pl.concat(self._wordings).filter(~_overturned(self._results)))
         elsewhere = pl.when(pl.col("row").is_in(repeated.implode())).then(pl.lit("passed_elsewhere", Form))
         for found in (forms, lacks(self._results, unstated)):
             failures = failures.join(found, on="row", how="left")

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitegen.answers.equivalence.formula import evaluate, read_formula
+from sitegen.answers.equivalence.formula import evaluate, read_formula, variables
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -79,8 +79,8 @@ def test_a_function_takes_the_argument_that_a_reader_would_give_it(written, mean
 @given(st.lists(st.lists(st.sampled_from(SCRAPS), max_size=8).map("".join), min_size=10, max_size=10))
 def test_any_text_is_no_formula_or_has_a_finite_value_or_none(texts):
     for text in texts:
-        if tree := read_formula(text):
-            value = value_of(text, {node.text: Fraction(3, 7) for node in tree.walk() if node.kind == "name"})
+        if formula := read_formula(text):
+            value = value_of(text, dict.fromkeys(variables(formula), Fraction(3, 7)))
             assert value is None or math.isfinite(value)
 
 

@@ -120,5 +120,5 @@ def test_the_failures_of_some_models_are_examined_as_they_are_among_all():
     everyone, second, nobody = (summarise_text(results, models=some).failed for some in (None, [1], ()))
     assert everyone["form"].to_list() == ["number", None, "assignment", None]
     assert second["form"].to_list() == [None, None, "assignment", None]
-    assert second.filter(model=1).equals(everyone.filter(model=1))
+    assert second.filter(model=1).drop("compared").equals(everyone.filter(model=1).drop("compared"))
     assert nobody.schema == everyone.schema and not nobody["suspect"].any()

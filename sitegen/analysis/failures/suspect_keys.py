@@ -8,7 +8,7 @@ import polars as pl
 
 from sitegen.analysis.arrays import Flags, number, ratio
 from sitegen.analysis.outcomes import Outcomes
-from sitegen.answers.rules_off import items_under
+from sitegen.answers.attempt_text import items_under
 from sitegen.answers.summary import TextSummary
 from sitegen.results.schema import MAIN
 from sitegen.results.table import Results

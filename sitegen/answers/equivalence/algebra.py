@@ -6,12 +6,12 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from sitegen.answers.equivalence.formula import (
-    CONSTANTS,
     LONGEST_FORMULA,
-    Node,
+    Formula,
     Number,
     evaluate,
     read_formula,
+    variables,
 )
 from sitegen.answers.equivalence.quantities import read_quantity
 
@@ -40,25 +40,17 @@ def same_formula(key: str, answer: str) -> bool:
         return False
     if _PLAIN_ARITHMETIC.fullmatch(key) and not _same_numbers(key, answer):
         return _is_rounded_constant(key, answer)
-    up_to_constant = bool(
-        _ANY_CONSTANT.search(key) and _ANY_CONSTANT.search(answer[:-1] + answer[-1:].upper())
-    )
+    up_to_constant = all(map(_ANY_CONSTANT.search, (key, answer[:-1] + answer[-1:].upper())))
     if up_to_constant:
         key, answer = key[:-1].rstrip("+ "), answer[:-1].rstrip("+ ")
     elif _is_other_polynomial(key, answer):
         return False
-    given = read_formula(answer)
-    wanted = read_formula(key) if given else None
-    if wanted is None or given is None:
-        return False
-    places = _places(wanted, given)
-    if places is None:
+    wanted, given = read_formula(key), read_formula(answer)
+    if not (wanted and given) or (places := _places(wanted, given)) is None:
         return False
     up_to_constant = up_to_constant and set(places.values()) == {0}
-    if not _agree(wanted, given, places, up_to_constant, float):
-        return False
-    # Floats cannot see a wrong last digit in a long coefficient.
-    return _agree(wanted, given, places, up_to_constant, Fraction)
+    # Floats are quick, but cannot see a wrong last digit in a long coefficient.
+    return all(_agree(wanted, given, places, up_to_constant, number) for number in (float, Fraction))
 
 
 def _same_numbers(key: str, answer: str) -> bool:
@@ -75,20 +67,13 @@ def _numbers(text: str) -> list[str]:
 def _is_rounded_constant(key: str, answer: str) -> bool:
     """`sqrt(2)` for `1.414`."""
     rounded = read_quantity(key) if "sqrt" in answer or "pi" in answer else None
-    given = read_formula(answer) if rounded else None
-    if rounded is None or given is None or _variables(given):
-        return False
-    value = evaluate(given, CONSTANTS, float)
-    return value is not None and rounded.is_rounding_of(value)
+    value = evaluate(read_formula(answer), {}, float) if rounded else None
+    return rounded is not None and value is not None and rounded.is_rounding_of(value)
 
 
-def _variables(tree: Node) -> set[str]:
-    return {node.text for node in tree.walk() if node.kind == "name"} - CONSTANTS.keys()
-
-
-def _places(wanted: Node, given: Node) -> dict[str, int] | None:
+def _places(wanted: Formula, given: Formula) -> dict[str, int] | None:
     """A number for each variable, None if the variables differ. `X` is `x` unless a formula has both."""
-    sides = _variables(wanted), _variables(given)
+    sides = variables(wanted), variables(given)
     case_matters = any(len({name.lower() for name in side}) < len(side) for side in sides)
     fold: Callable[[str], str] = str if case_matters else str.lower
     order = sorted(set(map(fold, sides[0])))
@@ -98,7 +83,7 @@ def _places(wanted: Node, given: Node) -> dict[str, int] | None:
 
 
 def _agree(
-    wanted: Node, given: Node, places: dict[str, int], up_to_constant: bool, number: Callable[[str], Number]
+    wanted: Formula, given: Formula, places: dict[str, int], any_offset: bool, number: Callable[[str], Number]
 ) -> bool:
     offset: Number = 0.0 if number is float else Fraction(0)
     offset_size = 0.0
@@ -108,12 +93,11 @@ def _agree(
             name: number(f"{_POINTS[(start + 5 * place) % len(_POINTS)] + place / 53:.3f}")
             for name, place in places.items()
         }
-        names |= CONSTANTS
         first, second = evaluate(wanted, names, number), evaluate(given, names, number)
         if first is None or second is None:
             continue
         size = max(math.fabs(first), math.fabs(second))
-        if up_to_constant and not agreed:
+        if any_offset and not agreed:
             offset, offset_size = first - second, size
         gap = first - second - offset
         allowed = _TOLERANCE * max(size, offset_size) if isinstance(gap, float) else 0
