@@ -162,8 +162,6 @@ def test_the_figures_in_memory_are_those_of_a_fresh_reading(results, turn):
     stated = [{key: value for key, value in vars(own).items() if value is not None} for own in made]
     fresh = api.load(results, config={"resamples": 100, "errata": stated})
     reports = [under.report.to_dict(), api.analyse(fresh).to_dict()]
-    for report in reports:  # review reads no text again, so a pass that it overturns stays unexamined
-        (report["grading"] or {}).pop("unexamined", None)
     assert reports[0] == reports[1]
 
 
