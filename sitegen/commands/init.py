@@ -12,6 +12,7 @@ from sitegen.errors import SitegenError
 from sitegen.support.notices import Notice
 
 WORKFLOW = ".github/workflows/pages.yml"
+SUBMISSION_WORKFLOW = ".github/workflows/submission.yml"
 
 
 def run(
@@ -20,11 +21,11 @@ def run(
         str | None,
         typer.Option(
             metavar="ADDRESS",
-            help="Where the workflow installs sitegen from. By default, where this copy came from.",
+            help="Where the workflows install sitegen from. By default, where this copy came from.",
         ),
     ] = None,
 ) -> None:
-    """Start a report: settings, results/ and a Pages workflow.
+    """Start a report: settings, results/, and workflows that publish it and check submissions.
 
     FOLDER is the current one by default.
     """
@@ -41,13 +42,14 @@ def run(
     if ".gitignore" not in created and b"site" not in (folder / ".gitignore").read_bytes():
         notices.append(Notice("Add /site/ to your .gitignore: the workflow builds the site afresh."))
     if WORKFLOW not in created:
-        if source is not None:
-            notices.append(Notice(f"--source was not used. Set SITEGEN_SOURCE in {WORKFLOW}.", warning=True))
+        if source is not None or SUBMISSION_WORKFLOW in created:
+            advice = f"Set SITEGEN_SOURCE there to {address or 'this release'}: both workflows install that."
+            notices.append(Notice(f"{WORKFLOW} was not changed. {advice}", warning=True))
     elif not address:
         advice = f"Fill in SITEGEN_SOURCE in {WORKFLOW}, as in {EXAMPLE}."
         notices.append(Notice(f"This copy of sitegen has no public address. {advice}", warning=True))
     else:
-        notices.append(Notice(f"The workflow installs sitegen from {address}"))
+        notices.append(Notice(f"The workflows install sitegen from {address}"))
     say_notices(notices)
     say(f"Next: put your results in {folder / 'results'} and run `sitegen serve` beside that folder.")
     say('To publish, push to GitHub and set Settings > Pages > Source to "GitHub Actions".')
@@ -65,6 +67,8 @@ def _starter_files(address: str) -> dict[str, str]:
         "sitegen.toml": starter("sitegen.toml"),
         "results/.gitkeep": "",
         WORKFLOW: starter("pages.yml").replace('SITEGEN_SOURCE: ""', setting),
+        SUBMISSION_WORKFLOW: starter("submission.yml"),
+        "CONTRIBUTING.md": starter("CONTRIBUTING.md"),
         ".gitignore": starter("gitignore"),
     }
 

@@ -7,7 +7,8 @@ on:
   workflow_dispatch:
 
 env:
-  # Where sitegen is installed from, as in git+https://github.com/OWNER/sitegen@COMMIT.
+  # Where this workflow and submission.yml install sitegen from, as in
+  # git+https://github.com/OWNER/sitegen@COMMIT.
   # Never its bare name: the package of that name on PyPI is another project.
   SITEGEN_SOURCE: ""
 
@@ -23,6 +24,8 @@ jobs:
     permissions:
       contents: read
       pages: read
+    outputs:
+      built: ${{ steps.site.outputs.built }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -36,16 +39,24 @@ jobs:
       - name: Install a font for Chinese in the cards
         run: sudo apt-get update -qq && sudo apt-get install -qq --no-install-recommends fonts-noto-cjk
       - name: Build the report
+        id: site
         run: |
           : "${SITEGEN_SOURCE:?fill it in at the top of .github/workflows/pages.yml}"
+          if [ "$(ls -A results)" = .gitkeep ]; then
+            echo "::notice::Nothing is published until results/ holds a run."
+            exit
+          fi
           uvx --from "$SITEGEN_SOURCE" sitegen build
+          echo "built=true" >> "$GITHUB_OUTPUT"
       - uses: actions/upload-pages-artifact@v5
+        if: steps.site.outputs.built == 'true'
         with:
           path: site
           include-hidden-files: true
 
   deploy:
     needs: build
+    if: needs.build.outputs.built == 'true'
     runs-on: ubuntu-latest
     permissions:
       pages: write

@@ -20,6 +20,7 @@ from tests.support.tables import grid
 
 SOURCE = "git+https://example.org/team/sitegen@v1"
 WORKFLOW = ".github/workflows/pages.yml"
+SUBMISSION = ".github/workflows/submission.yml"
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,14 @@ def keys_of(settings):
 
 
 def test_a_new_report_has_its_files_and_the_default_settings(started):
-    assert set(files_of(started)) == {WORKFLOW, ".gitignore", "results/.gitkeep", "sitegen.toml"}
+    assert set(files_of(started)) == {
+        WORKFLOW,
+        SUBMISSION,
+        "CONTRIBUTING.md",
+        ".gitignore",
+        "results/.gitkeep",
+        "sitegen.toml",
+    }
     assert read_config(started / "sitegen.toml") == Config()
     assert yaml.safe_load((started / WORKFLOW).read_bytes())["env"] == {"SITEGEN_SOURCE": SOURCE}
 
@@ -55,8 +63,8 @@ def test_every_setting_is_shown_and_valid_when_uncommented(started, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on PATH")
-def test_the_workflow_passes_actionlint(started):
-    subprocess.run(["actionlint", started / WORKFLOW], check=True)
+def test_the_workflows_pass_actionlint(started):
+    subprocess.run(["actionlint", started / WORKFLOW, started / SUBMISSION], check=True)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a shell")
@@ -70,12 +78,13 @@ def test_a_workflow_without_a_source_says_what_to_fill_in():
 
 def test_nothing_is_overwritten(tmp_path):
     mine = {"sitegen.toml": b"mine", ".gitignore": b"*.log", WORKFLOW: b"mine"}
+    mine |= {SUBMISSION: b"mine", "CONTRIBUTING.md": b"mine"}
     for name, content in mine.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     said = sitegen("init", "--source", SOURCE, cwd=tmp_path).stdout
     assert files_of(tmp_path) == mine | {"results/.gitkeep": b""}
-    for advice in ("Kept sitegen.toml", "Add /site/", "--source was not used"):
+    for advice in ("Kept sitegen.toml", "Add /site/", f"Set SITEGEN_SOURCE there to {SOURCE}"):
         assert advice in said
 
 
