@@ -40,7 +40,7 @@ sitegen.inlays = ({ el, say }) => {
   // It switches the formulas of the element that holds it.
   const sourceSwitch = () => el("label.as-typed", el("input", { type: "checkbox" }), " ", say("card.as_typed"));
 
-  // As in render/picture_places.py, a picture that a fold would hide follows the text instead.
+  // As in render/inlays.py, a picture that a fold would hide follows the text instead.
   const outOfFold = (inlays, low, high, length) => inlays
     ?.map((inlay) => (inlay.kind === "picture" && low <= inlay.start && inlay.start < high ? { ...inlay, start: length, end: length } : inlay))
     .sort((a, b) => a.start - b.start);

@@ -9,7 +9,7 @@ from sitegen.analysis.report import Report
 from sitegen.errors import counted, listed, quoted
 from sitegen.render.language.catalogue import FALLBACK, Messages
 from sitegen.render.language.phrases import Phrases
-from sitegen.render.spelled_out import offered, spelled_out
+from sitegen.render.spelled_out import offered, spelled_out, with_words
 from sitegen.render.text_formats import Terminal
 from sitegen.render.theme import Theme
 from sitegen.results.messages import transcript, turns_of
@@ -43,8 +43,7 @@ def screen(question: Question, attempts: pl.DataFrame, report: Report, *, whole:
     shown["messages"] = transcript(turns, str if whole else lambda text: _cut(text, 300, 100)) or None
     if shown["answer"] == shown["response"]:
         shown["answer"] = None
-    key = shown["expected"]
-    shown |= spelled_out(offered(shown["prompt"], key), key, shown["answer"], shown["response"])
+    shown |= spelled_out(shown["prompt"], shown["expected"], shown["answer"], shown["response"])
     for part, (label, head, tail) in _TEXTS.items():
         if (text := shown[part]) is not None:
             lines.append(style.verbatim(label, text if whole else _cut(text.strip(), head, tail)))
@@ -99,7 +98,7 @@ def _answers(attempts: pl.DataFrame, whole: bool) -> Iterator[str]:
     for given, passed, alike, models in groups.head(most).rows():
         words = " ".join((given or "").split())
         ending = words if whole or len(words) <= _ANSWER_WIDTH else f"…{words[1 - _ANSWER_WIDTH :]}"
-        if spelled := spelled_out(options, None, given).get("answer"):
+        if spelled := with_words(given or "", options):
             ending = spelled if whole or len(spelled) <= _ANSWER_WIDTH else f"{spelled[: _ANSWER_WIDTH - 1]}…"
         names = listed(models, len(models) if whole else _MOST_NAMES, lambda name: Terminal().name(name))
         answer = quoted(ending, len(ending) + 2) if ending else "no answer"

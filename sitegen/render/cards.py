@@ -10,13 +10,11 @@ from sitegen import routes
 from sitegen.analysis.failures.candidates import Failure
 from sitegen.analysis.report import Report
 from sitegen.answers.equivalence.literals import STRING_LITERAL
-from sitegen.render.card_conversation import CardConversation
+from sitegen.render.conversation import Room, Thread, thread_of
 from sitegen.render.drawn_text import Span
 from sitegen.render.excerpt import Excerpt, Marks, asked, excerpt, gist
-from sitegen.render.inlay import Inlay
-from sitegen.render.inlays import DEPENDS_ON, find_inlays
+from sitegen.render.inlays import DEPENDS_ON, MARK, Inlay, find_inlays
 from sitegen.render.instructions import SHORT_PROMPT, Instructions, read_instructions
-from sitegen.render.picture_places import MARK
 from sitegen.render.report_part import ReportPart
 from sitegen.render.spelled_out import offered, quoted, shows_blanks, spelled_out
 from sitegen.results.options import Option, meant
@@ -37,6 +35,9 @@ _RESPONSE_AT_A_GLANCE, _KEYLESS_AT_A_GLANCE = 110, 200  # with no key, the respo
 _OPTION_AT_A_GLANCE = (180, 25)
 # An agent's reason stands for the key and the answer, and its last words end in courtesies.
 _OF_AN_AGENT = {"reason": (360, 60), "response": (150, 50)}
+# A conversation's characters. The cards of a front page share their room, within these bounds for each.
+_FRONT_PAGE, _LEAST, _MOST, _ALONE = 240_000, 6_000, 36_000, 400_000
+_TURN_MARKUP = 250
 _LONGEST_TYPED = 32
 _WORDS = re.compile(r"[^\W\d_]{2}\s|\s[^\W\d_]{2}")
 _PUZZLE, _FORGIVEN = routes.data_file("puzzle"), routes.data_file("forgiven")
@@ -60,21 +61,23 @@ class ShownText:
     pictures: list[str] | None = None  # those of `image`, as the gallery describes them
     messages: str | None = None
     shared: tuple[int, int] = (0, 0)  # characters at each end of the prompt that its whole family has
-    options: Sequence[Option] = ()
     as_stored: Mapping[str, str | None] = field(default_factory=dict)  # the parts that are spelled out
 
     def spelled_out(self, *, unanswered: bool = False) -> Self:
-        options = offered(self.prompt, self.expected)
-        texts = spelled_out(options, self.expected, self.answer, None if unanswered else self.response)
+        texts = spelled_out(self.prompt, self.expected, self.answer, None if unanswered else self.response)
         key, answer = texts.get("expected", self.expected), texts.get("answer", self.answer)
         stored = {part: getattr(self, part) for part in texts}
-        return replace(self, options=options, as_stored=stored, expected=key, answer=answer)
+        return replace(self, as_stored=stored, expected=key, answer=answer)
 
     def stored(self, part: str) -> str:
         """An answer that was spelled out may have been the response."""
         if part in self.as_stored:
             return self.as_stored[part] or self.response or ""
         return getattr(self, part) or ""
+
+    @cached_property
+    def options(self) -> Sequence[Option]:
+        return offered(self.prompt, self.stored("expected"))
 
     @property
     def shows_blanks(self) -> bool:
@@ -137,7 +140,7 @@ class ShownText:
         return excerpt(text, head, tail, self.marks if part == "response" else (), inlays=inlays)
 
     def whole_path(self, part: str) -> str:
-        return f"{self.stem}-{part}.txt"
+        return f"{self.stem}-{part}.{'json' if part == 'messages' else 'txt'}"
 
     def files(self) -> Iterator[SiteFile]:
         """The texts that no page shows whole."""
@@ -149,11 +152,27 @@ class ShownText:
 @dataclass(frozen=True, eq=False)
 class Card(ShownText):
     failure: Failure
-    conversation: CardConversation | None = None
+    report: Report
+
+    @cached_property
+    def brief_thread(self) -> Thread:
+        share = _FRONT_PAGE // max(len(self.report.cards), 1)
+        return thread_of(self.messages, Room(min(max(share, _LEAST), _MOST), _TURN_MARKUP))
+
+    @property
+    def full_thread(self) -> Thread:
+        return thread_of(self.messages, Room(_ALONE, _TURN_MARKUP))
+
+    @cached_property
+    def attempt(self) -> int:
+        """From 1, among the model's attempts as the item's page lists them."""
+        model = self.report.models.index(self.failure.model)
+        rows = self.report.verdicts.filter(model=model, item=self.failure.item)["row"]
+        return rows.to_list().index(self.failure.row) + 1
 
     @property
     def last_calls(self) -> list[tuple[str, str]]:
-        return self.conversation.brief.last_calls if self.conversation else []
+        return self.brief_thread.last_calls
 
     @cached_property
     def marks(self) -> Marks:
@@ -167,8 +186,8 @@ class Card(ShownText):
 
     def files(self) -> Iterator[SiteFile]:
         yield from super().files()
-        if self.conversation and self.conversation.brief.is_cut:
-            yield SiteFile(self.conversation.path, self.conversation.messages.encode())
+        if self.brief_thread.is_cut:
+            yield SiteFile(self.whole_path("messages"), self.stored("messages").encode())
 
     @property
     def unanswered(self) -> bool:
@@ -224,13 +243,9 @@ class Cards:
             yield from card.files()
 
 
-def card_items(report: Report) -> list[int]:
-    return [failure.item for _, failure in _on_cards(report)]
-
-
 def read_cards(site: ReportPart) -> Cards:
     report = site.report
-    cards = {card.stem: card for card in _with_text(site, _on_cards(report))}
+    cards = {card.stem: card for card in _with_text(site, on_cards(report))}
     shown = {model: cards[routes.model_file(model, "card")] for model in report.cards}
     puzzle = cards.get(_PUZZLE)
     if puzzle and (puzzle.unshown or not all(map(site.gallery.address, puzzle.image or ()))):
@@ -238,12 +253,9 @@ def read_cards(site: ReportPart) -> Cards:
     return Cards(shown, puzzle, cards.get(_FORGIVEN))
 
 
-def _on_cards(report: Report) -> list[tuple[str, Failure]]:
+def on_cards(report: Report) -> list[tuple[str, Failure]]:
     """Each with the stem of its card."""
-    wanted = {
-        _PUZZLE: report.puzzle,
-        _FORGIVEN: report.leniency.example if report.leniency else None,
-    }
+    wanted = {_PUZZLE: report.puzzle, _FORGIVEN: report.leniency.example if report.leniency else None}
     wanted |= {routes.model_file(model, "card"): card.failure for model, card in report.cards.items()}
     return [(stem, failure) for stem, failure in wanted.items() if failure]
 
@@ -274,10 +286,7 @@ def _with_text(site: ReportPart, wanted: list[tuple[str, Failure]]) -> Iterable[
         if failure.row in overturned and not private:
             given["reason"] = site.messages.text("card.overturned", reason=overturned[failure.row])
         shared = instructions.get(family_of[failure.item], Instructions()).sizes_in(given["prompt"] or "")
-        held = given["messages"] and CardConversation(
-            given["messages"], f"{stem}-messages.json", site.report, failure
-        )
         card = Card(
-            failure, held or None, stem=stem, private=private, in_view=_IN_VIEW, shared=shared, **given
+            failure, site.report, stem=stem, private=private, in_view=_IN_VIEW, shared=shared, **given
         )
         yield card.spelled_out(unanswered=card.unanswered)

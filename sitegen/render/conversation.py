@@ -57,7 +57,7 @@ class Room(NamedTuple):
     markup: int = 20  # what each part of a turn takes of them besides its text
 
 
-def thread_of(messages: str, room: Room) -> Thread:
+def thread_of(messages: str | None, room: Room) -> Thread:
     """Long texts lose their middles first, and then the conversation does."""
     turns = turns_of(messages)
     for limit in (room.characters, *(limit for limit in _LIMITS if limit < room.characters)):

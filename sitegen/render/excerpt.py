@@ -8,12 +8,10 @@ from itertools import accumulate, chain, pairwise
 from typing import Literal, NamedTuple
 
 from sitegen.render.drawn_text import Span, drawn_spans
-from sitegen.render.inlay import Inlay
-from sitegen.render.picture_places import out_of_folds
+from sitegen.render.inlays import Inlay, out_of_folds
 from sitegen.results.options import options_of
 
-Pieces = list[tuple[str, bool]]  # text, and whether it is marked
-Inlaid = list[tuple[str, bool, Inlay | None]]  # and what stands in its place
+Inlaid = list[tuple[str, bool, Inlay | None]]  # text, whether it is marked, and what stands in its place
 Marks = Sequence[str | None]
 Kind = Literal["shown", "folded", "shared"]  # the last is instructions that a whole family has
 
@@ -157,7 +155,7 @@ def gist(text: str, size: int, marks: Marks = ()) -> Excerpt:
     return _made_of(text, ("folded", "shown", "folded"), (start, end), marks)
 
 
-def marked_pieces(text: str, marks: Marks) -> Pieces:
+def marked_pieces(text: str, marks: Marks) -> list[tuple[str, bool]]:
     return [(text[left:right], marked) for left, right, marked in _split(0, len(text), _find(marks, text))]
 
 

@@ -7,7 +7,7 @@ from html import unescape
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from sitegen.render.inlay import Inlay
+from sitegen.render.drawn_text import Span
 
 if TYPE_CHECKING:
     from math_core import LatexToMathML
@@ -47,13 +47,13 @@ _LOOKS_THE_SAME = re.compile(
 )
 
 
-def formulas(text: str, bare: bool) -> list[Inlay]:
-    """With `bare`, the whole text may be one formula that has no marks around it, as keys often are."""
+def formulas(text: str, bare: bool) -> list[tuple[Span, str]]:
+    """Each with its MathML, which a drawing lacks. With `bare`, as for a key, one needs no marks."""
     found = list(islice(_delimited(text), _MOST))
     if found or not bare or not re.search(COMMAND, text) or _NOT_BARE.search(_NAMED.sub("|", text)):
         return found
     mathml = _typeset(text, False)
-    return [Inlay(0, len(text), "formula", mathml)] if mathml else []
+    return [((0, len(text)), mathml)] if mathml else []
 
 
 def stay_as_typed(key: str, answer: str | None) -> bool:
@@ -64,25 +64,25 @@ def stay_as_typed(key: str, answer: str | None) -> bool:
     if _STRING.match(key[:200]):
         return True
     if answer is None:
-        is_one = [found[:2] for found in formulas(key.strip(), True)] == [(0, len(key.strip()))]
+        is_one = [span for span, _ in formulas(key.strip(), True)] == [(0, len(key.strip()))]
         return is_one and "</" not in (look := _look(key)) and look.isascii()
     return key.strip() != answer.strip() and _look(key) == _look(answer)
 
 
 def _look(text: str) -> str:
-    for start, end, _, mathml in reversed(formulas(text, True)):
+    for (start, end), mathml in reversed(formulas(text, True)):
         text = text[:start] + mathml + text[end:]
     return unescape(_LOOKS_THE_SAME.sub("", text)).replace("−", "-")
 
 
-def _delimited(text: str) -> Iterator[Inlay]:
+def _delimited(text: str) -> Iterator[tuple[Span, str]]:
     for found in _FOUND.finditer(text):
         if (form := found.lastgroup) == "drawing":
-            yield Inlay(*found.span(), "drawing")
+            yield found.span(), ""
         elif form == "dollar" and _WORDS.fullmatch(found[form]):
             continue
         elif form and (mathml := _typeset(found[form], form in _BLOCKS)):
-            yield Inlay(*found.span(), "formula", mathml)
+            yield found.span(), mathml
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,7 @@ from sitegen.render.matrix import arrange_matrix
 from sitegen.render.report_part import ReportPart
 from sitegen.render.sections import Section
 from sitegen.render.slope_chart import slope_chart
-from sitegen.render.spelled_out import offered, spelled_out
+from sitegen.render.spelled_out import spelled_out
 from sitegen.support.site_file import SiteFile
 
 _CAPS: dict[str, Any] = {
@@ -88,7 +88,7 @@ def _keys(site: ReportPart) -> list[tuple[SuspectKey, str | None, str | None]]:
     text = site.text.read([key.row for key in keys], ["prompt", "expected", "answer", "response"])
     found = []
     for key, (_, prompt, expected, answer, response) in zip(keys, text.iter_rows(), strict=True):
-        spelled = spelled_out(offered(prompt, expected), expected, answer, response)
+        spelled = spelled_out(prompt, expected, answer, response)
         found.append((key, spelled.get("expected", expected), spelled.get("answer", answer or response)))
     return found
 

@@ -1,13 +1,13 @@
 """What a page shows in the place of a piece of text. It is found here, once, for cards and scripts alike."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
 from sitegen.render import formulas
-from sitegen.render.inlay import Inlay
-from sitegen.render.picture_places import placed_pictures
+from sitegen.render.drawn_text import Span
 
 # The parts that have inlays, with the columns that those depend on. A response is always verbatim.
 DEPENDS_ON = {
@@ -17,6 +17,14 @@ DEPENDS_ON = {
 }
 MOST_GROWTH = 25  # of a text that is all formulas, and those of one letter
 _PLACE_BYTES = 50
+MARK = re.compile(r"<image(?:[ _]?(\d{1,4}))?>|\[(?:input_)?image(?:_url)?( [0-9a-f]{8})?\]")  # of a picture
+
+
+class Inlay(NamedTuple):
+    start: int  # in code points
+    end: int
+    kind: Literal["formula", "drawing", "picture"]
+    value: str  # MathML, nothing, or what `placed_pictures` says
 
 
 def find_inlays(part: str, row: Mapping[str, Any]) -> list[Inlay]:
@@ -30,11 +38,9 @@ def find_inlays(part: str, row: Mapping[str, Any]) -> list[Inlay]:
 
 def may_have_inlays(part: str, rows: pl.DataFrame) -> pl.Series:
     """A quick test, so that most rows of most results never reach Python."""
-    return (
-        rows[part]
-        .str.contains(formulas.MARKED if part == "prompt" else f"{formulas.MARKED}|{formulas.COMMAND}")
-        .fill_null(False)
-    )
+    signs = formulas.MARKED if part == "prompt" else f"{formulas.MARKED}|{formulas.COMMAND}"
+    found = rows[part].str.contains(signs).fill_null(False)
+    return found | rows["pictures"].is_not_null() if part == "prompt" and "pictures" in rows else found
 
 
 def growth(part: str, rows: pl.DataFrame) -> float:
@@ -49,4 +55,33 @@ def _of_every_kind(part: str, row: Mapping[str, Any]) -> Iterator[Inlay]:
         yield from placed_pictures(row["prompt"], row["pictures"])
     answer = (row["answer"] or "") if "answer" in row else None
     if part == "prompt" or not formulas.stay_as_typed(row.get("expected") or "", answer):
-        yield from formulas.formulas(row.get(part) or "", bare=part != "prompt")
+        for span, mathml in formulas.formulas(row.get(part) or "", bare=part != "prompt"):
+            yield Inlay(*span, "formula" if mathml else "drawing", mathml)
+
+
+def placed_pictures(prompt: str, described: Sequence[str]) -> Iterator[Inlay]:
+    """A value is the picture's number, or - if it is alone, and then its description by the gallery.
+
+    A mark has its picture's number, or else takes the next. One that is left without any stays as typed.
+    """
+    marks = [] if "</image>" in prompt else list(MARK.finditer(prompt))
+    first = int(not any(mark[1] and not int(mark[1]) for mark in marks))  # some count from 0
+    places: dict[int, Span] = {}
+    for mark in marks:
+        is_repeat = mark[2] and len(marks) > len(described) and prompt.index(mark[0]) < mark.start()
+        meant = [int(mark[1]) - first] if mark[1] else range(len(described))
+        if not is_repeat and (free := [at for at in meant if at not in places]):
+            places[free[0]] = mark.start(), mark.end() + prompt.startswith("\n", mark.end())
+    for at, description in enumerate(described):
+        start, end = places.get(at, (len(prompt), len(prompt)))
+        yield Inlay(start, end, "picture", f"{at + first if len(described) > 1 else '-'} {description}")
+
+
+def out_of_folds(inlays: Sequence[Inlay], folds: Sequence[Span], length: int) -> list[Inlay]:
+    """A picture that a fold would hide follows the text instead, and its mark stays as typed."""
+
+    def moved(inlay: Inlay) -> Inlay:
+        is_hidden = any(max(inlay.start, low) < min(inlay.end, high) for low, high in folds)
+        return inlay._replace(start=length, end=length) if is_hidden and inlay.kind == "picture" else inlay
+
+    return sorted(map(moved, inlays), key=lambda inlay: inlay[:2])

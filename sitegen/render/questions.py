@@ -6,7 +6,6 @@ import polars as pl
 
 from sitegen.analysis.arrays import Flags
 from sitegen.render.report_part import ReportPart
-from sitegen.results.text import detached
 
 PARTS = ("prompt", "expected")
 
@@ -20,10 +19,11 @@ def read_questions(site: ReportPart, wanted: Flags) -> Iterator[pl.DataFrame]:
     missing = wanted & site.text.items
     verdicts = site.report.verdicts.select("row", "item")
     # The first attempts mostly stand in one file. The other files are read only for what those lack.
-    for last_try in (False, True):
+    for only_first, needed in dict.fromkeys([(True, leading), (False, leading), (False, "expected")]):
+        if not missing.any():
+            return
         rows = verdicts.filter(missing[verdicts["item"].to_numpy()])
-        rows = (rows if last_try else rows[rows["item"].arg_unique()]).sort("row")
-        keyed = []
+        rows = (rows[rows["item"].arg_unique()] if only_first else rows).sort("row")
         for batch in site.text.batches(rows["row"], [*PARTS, *image]):
             found = batch.select(
                 rows["item"].gather(rows["row"].search_sorted(batch["row"])),
@@ -31,13 +31,6 @@ def read_questions(site: ReportPart, wanted: Flags) -> Iterator[pl.DataFrame]:
                 *image,
             )
             found = site.gallery.added_to(found.filter(missing[found["item"].to_numpy()]))
-            if last_try:
-                keyed.append(found.drop_nulls("expected").unique("item", keep="first", maintain_order=True))
-                keyed = [detached(pl.concat(keyed).unique("item", keep="first", maintain_order=True))]
-            found = found.drop_nulls(leading).unique("item", keep="first", maintain_order=True)
+            found = found.drop_nulls(needed).unique("item", keep="first", maintain_order=True)
             missing[found["item"].to_numpy()] = False
             yield found
-        if keyed:
-            yield keyed[0].filter(missing[keyed[0]["item"].to_numpy()])
-        if not missing.any():
-            return

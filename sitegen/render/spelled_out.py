@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from sitegen.results.options import Option, lettered, meant, options_of
+from sitegen.results.options import LETTERS, Option, lettered, meant, options_of
 
 _LONGEST_WORDS = 200
 _BLANKS = {" ": "␣", "\t": "⇥", "\n": "↵\n", "\r": "␍"}
@@ -18,14 +18,17 @@ def offered(prompt: str | None, expected: str | None) -> Sequence[Option]:
 
 
 def spelled_out(
-    options: Sequence[Option], expected: str | None, answer: str | None, response: str | None = None
+    prompt: str | None, expected: str | None, answer: str | None, response: str | None = None
 ) -> dict[str, str]:
     """Those of `expected` and `answer` that need it. With no answer, the response may be one."""
     given = answer or response
     if expected and given and _differ_in_blanks(expected, given):
         return {"expected": _with_blanks(expected), "answer": _with_blanks(given)}
-    texts = {"expected": expected, "answer": given}
-    return {part: words for part, text in texts.items() if text and (words := _with_words(text, options))}
+    return {
+        part: words
+        for part, text in (("expected", expected), ("answer", given))
+        if text and re.match(LETTERS, text) and (words := with_words(text, offered(prompt, expected)))
+    }
 
 
 def quoted(reason: str | None, response: str | None) -> list[str]:
@@ -48,7 +51,7 @@ def _with_blanks(text: str) -> str:
     return re.sub(r"\s", lambda blank: _BLANKS.get(blank[0], f"⟨U+{ord(blank[0]):04X}⟩"), text)
 
 
-def _with_words(answer: str, options: Sequence[Option]) -> str | None:
+def with_words(answer: str, options: Sequence[Option]) -> str | None:
     """The letters stay as they were written, since their form may be why they failed."""
     chosen = lettered(answer, options) and meant(answer, options)
     only_letters = all(option.words == option.letter for option in options)  # as of a picture's parts

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from sitegen import routes
-from sitegen.render.cards import Cards, card_items
+from sitegen.render.cards import Cards, on_cards
 from sitegen.render.compare import compare_files
 from sitegen.render.explorer import Explorer, ItemText
 from sitegen.render.explorer.attempts import Attempts
@@ -56,7 +56,11 @@ def _write(
     explorer: Explorer, table: FailureRows, folder: Path
 ) -> tuple[ItemText, list[tuple[list[Listed], list[Download]]]]:
     site, report = explorer.site, explorer.site.report
-    shown = [*card_items(report), *example_items(report), *explorer.first_items]
+    shown = [
+        *(failure.item for _, failure in on_cards(report)),
+        *example_items(report),
+        *explorer.first_items,
+    ]
     room, attempts = allot(site, shown), Attempts(report)
     records = Records(site, attempts, room.explorer)
     texts = _read(site, records, [download.rows for download in room.downloads])

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import sitegen
-from sitegen.render.picture_places import placed_pictures
+from sitegen.render.inlays import placed_pictures
 from sitegen.render.pictures.fonts import Fonts
 from sitegen.render.pictures.raster import rewritten
 from sitegen.render.pictures.scene import Style

@@ -9,7 +9,7 @@ import polars as pl
 from sitegen.analysis.arrays import Counts
 from sitegen.analysis.failures.candidates import BANDS, Failure
 from sitegen.answers.kinds import KINDS
-from sitegen.render.distinct_rows import number_rows
+from sitegen.render.distinct_rows import OF_OTHERS, number_rows, worded
 from sitegen.render.explorer.attempts import LONGEST_REASON
 from sitegen.render.report_part import ReportPart
 from sitegen.results.schema import MAIN
@@ -53,21 +53,10 @@ def word_cells(site: ReportPart) -> Cells:
     codes = outcomes.attempts.astype(np.min_scalar_type(len(kinds)))
     codes[cut] = cut_codes
     codes[at] = failed_codes
-    phrases, others = _others(site)
+    phrases, others = worded(failures, site.phrases.others, *OF_OTHERS)
     band = pl.col("band").fill_null(len(BANDS))
     listed = table.select("model", "item", band, kind=failed_codes.astype(codes.dtype), others=others)
-    return Cells(kinds, codes, phrases, listed)
-
-
-def _others(site: ReportPart) -> tuple[list[str], Counts]:
-    failures = site.report.failures
-    rate = pl.when("others_mixed").then("others_pass_rate")
-    passed = pl.when(~pl.col("others_mixed")).then("others_passed")
-    codes, firsts = number_rows(failures.table.select("others", passed, rate))
-    phrases = [site.phrases.others(failure) for failure in failures.describe(failures.table[firsts])]
-    distinct = {phrase: at for at, phrase in enumerate(dict.fromkeys(phrases))}
-    merged = np.array([distinct[phrase] for phrase in phrases], dtype=np.min_scalar_type(len(distinct)))
-    return list(distinct), merged[codes]
+    return Cells(kinds, codes, phrases.to_list(), listed)
 
 
 def _unfinished(site: ReportPart) -> pl.DataFrame:
@@ -88,25 +77,23 @@ def _unfailed(site: ReportPart, attempts: int, lost: int = 0, reason: str | None
     evidence = [say("explorer.passed_attempts", n=attempts)] if attempts > 1 else []
     if lost and attempts:
         evidence.append(say("explorer.more_unfinished", n=lost))
+    elif reason:
+        evidence.append(say("explorer.stopped", reason=site.phrases.finish_reason(reason[:LONGEST_REASON])))
     elif lost:
-        evidence.append(
-            say("explorer.stopped", reason=site.phrases.finish_reason(reason[:LONGEST_REASON]))
-            if reason
-            else say("term.ungraded")
-        )
+        evidence.append(say("term.ungraded"))
     return {"outcome": outcome, "attempts": attempts, "passes": attempts, "evidence": evidence, "doubts": []}
 
 
 def _failed(site: ReportPart, failure: Failure, attempts: int, passes: int, lost: int) -> Kind:
-    phrases = site.phrases
+    phrases, unfinished = (
+        site.phrases,
+        [site.messages.text("explorer.more_unfinished", n=lost)] if lost else [],
+    )
     return {
         "outcome": "mixed" if passes else "failed",
         "attempts": attempts,
         "passes": passes,
-        "evidence": [
-            phrases.replays(failure),
-            *([site.messages.text("explorer.more_unfinished", n=lost)] if lost else []),
-        ],
+        "evidence": [phrases.replays(failure), *unfinished],
         "doubts": list(phrases.doubts(failure)),
         "status": failure.status,
         "statusName": phrases.status(failure),

@@ -11,9 +11,7 @@ import numpy as np
 import polars as pl
 
 from sitegen.render.explorer.attempts import Attempts
-from sitegen.render.explorer.record_conversation import conversation_fields
-from sitegen.render.explorer.record_inlays import inlay_field
-from sitegen.render.explorer.record_options import Spelling, option_places
+from sitegen.render.explorer.fields import Spelling, conversation_fields, inlay_field, option_field
 from sitegen.render.questions import PARTS, read_questions
 from sitegen.render.report_part import ReportPart
 from sitegen.render.text_budget import WHOLE, ExplorerRoom, clipped_length
@@ -71,25 +69,22 @@ class Records:
             self._add_long(batch.filter(~pl.col("shown")), [part])
 
     def _add_shown_questions(self, batch: pl.DataFrame, parts: Sequence[str]) -> None:
-        self.short.append(_lines(batch, _fields(batch, parts, self._room.longest)))
-        self._add_whole(batch.filter(self._stays_whole(batch, parts)), parts)
+        self._add_clipped(self.short, batch, parts)
+        self._add_whole(batch, parts)
 
     def _add_long(self, batch: pl.DataFrame, parts: Sequence[str]) -> None:
-        whole = self._stays_whole(batch, parts)
-        self._add_whole(batch.filter(whole), parts)
-        batch = batch.filter(~whole)
-        self.long.append(_lines(batch, _fields(batch, parts, self._room.longest)))
+        self._add_clipped(self.long, self._add_whole(batch, parts), parts)
 
-    def _add_whole(self, batch: pl.DataFrame, parts: Sequence[str]) -> None:
-        if batch.height:
-            self.long.append(_lines(batch, _fields(batch, parts, WHOLE)))
+    def _add_clipped(self, tier: list[pl.DataFrame], batch: pl.DataFrame, parts: Sequence[str]) -> None:
+        tier.append(_lines(batch, _fields(batch, parts, self._room.longest)))
 
-    def _stays_whole(self, batch: pl.DataFrame, parts: Sequence[str]) -> pl.Series:
-        """The rows with a text that is long enough to be clipped, and has room not to be."""
-        is_long = np.zeros(batch.height, dtype=np.bool_)
-        for part in parts:
-            is_long |= bytes_of(batch[part]) > clipped_length(part, self._room.longest)
-        return pl.Series(is_long & self._room.whole[batch["item"].to_numpy()])
+    def _add_whole(self, batch: pl.DataFrame, parts: Sequence[str]) -> pl.DataFrame:
+        """Takes the rows with a text that would be clipped and has room not to be, and returns the others."""
+        is_long = [bytes_of(batch[part]) > clipped_length(part, self._room.longest) for part in parts]
+        stays = np.any(is_long, axis=0) & self._room.whole[batch["item"].to_numpy()]
+        if (whole := batch.filter(stays)).height:
+            self.long.append(_lines(whole, _fields(whole, parts, WHOLE)))
+        return batch.filter(~stays)
 
 
 def column_keys(site: ReportPart) -> dict[str, str]:
@@ -115,7 +110,7 @@ def _fields(batch: pl.DataFrame, parts: Sequence[str], longest: int) -> dict[str
         head = limit * 2 // 5
         fields |= inlay_field(key, batch, part, head, limit - head)
         if part == "prompt":
-            fields["po"] = pl.when(text.str.len_chars() <= limit).then(option_places(batch))
+            fields |= option_field(batch, limit)
         if part == "highlight":
             fields["h"] = pl.when(text.list.len() > 0).then(text.list.head(_MOST_MARKS))
         elif part == "messages":

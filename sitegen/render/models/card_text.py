@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sitegen.render.language.catalogue import Messages
-from sitegen.render.spelled_out import offered, shows_blanks, spelled_out
+from sitegen.render.spelled_out import shows_blanks, spelled_out
 from sitegen.render.text_formats import Markdown, Name, Terminal
 from sitegen.results.messages import transcript, turns_of
 from sitegen.results.prompt_form import unshown_media
@@ -82,7 +82,7 @@ class CardText:
             if failure[part] or (part == "response" and failure[part] == "")
         }
         key, given = failure["expected"], None if failure.get("unanswered") else failure["response"]
-        spelled = spelled_out(offered(failure["prompt"], key), key, failure["answer"], given)
+        spelled = spelled_out(failure["prompt"], key, failure["answer"], given)
         parts |= spelled
         if parts.get("answer", "").strip() == parts.get("response", "").strip():
             parts.pop("answer", None)

@@ -16,7 +16,7 @@ from sitegen.render.models import phrases
 from sitegen.render.models.downloads import Download
 from sitegen.render.report_part import ReportPart
 from sitegen.render.sections import Section
-from sitegen.render.spelled_out import offered, spelled_out
+from sitegen.render.spelled_out import spelled_out
 from sitegen.render.text_formats import Markdown, shortened
 from sitegen.results.table import AppliedErratum
 from sitegen.support.site_file import SiteFile
@@ -105,8 +105,7 @@ def listed_failures(site: ReportPart, model: int, rows: pl.DataFrame) -> list[Li
 
 def _glimpse(text: dict[str, str | None]) -> dict[str, str]:
     """The reason if there is one, and else the key with the answer, or with a response that is short."""
-    key = text["expected"]
-    text = text | spelled_out(offered(text["prompt"], key), key, text["answer"], text["response"])
+    text = text | spelled_out(text["prompt"], text["expected"], text["answer"], text["response"])
     short = len((text["response"] or "").strip()) <= _GLIMPSE["response"]
     given = "response" if short and not (text["answer"] or "").strip() else "answer"
     parts = ("reason",) if text["reason"] else ("expected", given)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sitegen.render.cards import Card
 from sitegen.render.drawn_text import Span
 from sitegen.render.excerpt import marked_pieces
+from sitegen.render.inlays import MARK
 from sitegen.render.language.catalogue import Messages
-from sitegen.render.picture_places import MARK
 from sitegen.render.pictures.link_preview import LEAD, TEXT
 from sitegen.render.pictures.raster import Raster
 from sitegen.render.pictures.scene import MUTED, PANEL, Photo, Style
