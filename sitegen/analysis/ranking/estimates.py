@@ -12,7 +12,7 @@ FEWEST_COMPLETE = 8  # models without a gap, on which the errors are measured
 
 # A model's quirk on one benchmark, about 3 points, against strengths that spread by about 1; squared.
 _PENALTY = 1e-3
-_STRENGTHS = np.linspace(-8, 8, 801)
+_STRENGTHS, _SPACING = np.linspace(-8, 8, 801, retstep=True)
 _SIDES = np.array([0, -1, 1])  # a figure, and the ends of its interval
 _MOST_STEPS, _LAST_GAIN = 100, 1e-6
 
@@ -39,7 +39,7 @@ def estimate_overall(results: Floats, luck: Floats, weights: Floats) -> dict[int
         seen = np.where(known[:, gaps], strengths[:, None], np.nan)
         weakest, strongest = np.nanmin(seen, axis=0), np.nanmax(seen, axis=0)
         beyond = np.maximum(weakest - strengths[model], strengths[model] - strongest)
-        if (beyond > strongest - weakest + SAME_SCORE).any():
+        if (beyond > strongest - weakest + _SPACING + SAME_SCORE).any():
             continue
         if gaps.tobytes() not in margins:
             margins[gaps.tobytes()] = _margin(trials, gaps, weights)
