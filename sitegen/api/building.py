@@ -152,8 +152,8 @@ def publish(
 ) -> Built:
     """`read` is called only once the templates and the destination are known to be sound."""
     from sitegen.output.write import check_destination, publishing
-    from sitegen.render.files import site_files
     from sitegen.render.language.catalogue import Messages
+    from sitegen.render.pages import site_files
     from sitegen.render.theme import Theme
 
     theme = Theme(settings)

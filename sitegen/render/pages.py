@@ -1,22 +1,31 @@
-"""The lists of pages, from which the files, the navigation and the sitemap follow."""
+"""The lists of pages, from which a site's files, its navigation and its sitemap follow."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sitegen import routes
+from sitegen.analysis.suite import Suite
 from sitegen.render import front
-from sitegen.render.cards import Cards
+from sitegen.render.cards import Cards, read_cards
 from sitegen.render.downloads import data_files
 from sitegen.render.families import family_files
+from sitegen.render.language.catalogue import Messages
 from sitegen.render.models.files import card_files
 from sitegen.render.overview import Overview
 from sitegen.render.report_part import ReportPart
 from sitegen.render.sections import open_sections, section_pages
 from sitegen.render.site_part import SitePart
+from sitegen.render.text_budget import benchmark_shares
 from sitegen.render.text_files import write_text_files
+from sitegen.render.theme import Theme
+from sitegen.results.public_text import PublicText
 from sitegen.support.notices import Notice
+from sitegen.support.progress import Progress, labelled
 from sitegen.support.site_file import SiteFile
+
+if TYPE_CHECKING:
+    from sitegen.render.editions.words import EditionWords
 
 
 class Pages(NamedTuple):
@@ -29,7 +38,7 @@ def report_pages(
     site: ReportPart, cards: Cards, scratch: Path, notify: Callable[[Notice], None]
 ) -> list[Pages]:
     sections = open_sections(site)
-    text = write_text_files(site, cards, sections, scratch)
+    explorer, compare, models = write_text_files(site, cards, sections, scratch)
     return [
         Pages(front.front_page(site, cards, sections), "report", routes.FRONT),
         Pages(front.models_page(site), "models", routes.MODELS),
@@ -39,9 +48,9 @@ def report_pages(
         Pages(cards.files()),
         Pages(site.gallery.files(notify)),
         Pages(card_files(site, cards, notify)),
-        Pages(text.explorer, "failures", routes.FAILURES),
-        Pages(text.compare, "compare", routes.COMPARE),
-        Pages(text.models),
+        Pages(explorer, "failures", routes.FAILURES),
+        Pages(compare, "compare", routes.COMPARE),
+        Pages(models),
         Pages(front.method_page(site), "method", routes.METHOD),
         Pages(data_files(site, scratch), "data", routes.DATA),
     ]
@@ -56,10 +65,48 @@ def overview_pages(overview: Overview) -> list[Pages]:
     ]
 
 
-def site_pages(root: SitePart) -> list[Pages]:
-    """Those that a site has once, however many benchmarks it holds."""
-    if not root.editions:
-        return []
-    from sitegen.render.editions.pages import edition_files
+def site_files(
+    suite: Suite,
+    texts: Mapping[str, PublicText],
+    theme: Theme,
+    messages: Messages,
+    progress: Progress,
+    editions: "EditionWords | None",
+    scratch: Path,
+    notify: Callable[[Notice], None],
+) -> Generator[SiteFile, None, None]:
+    """Only its own ReportPart reads a report's text, so what is private there is so everywhere."""
+    shares, named = benchmark_shares(suite.reports, texts), list(filter(None, suite.reports))
+    overview = Overview(suite, theme, messages, editions) if named else None
+    sitemap: list[str] = []
+    for number, (name, report) in enumerate(suite.reports.items()):
+        site = ReportPart(
+            report, texts[name], theme, messages, labelled(progress, name), named, shares[name], editions
+        )
+        cards, folder = read_cards(site), scratch / f"benchmark-{number}"
+        folder.mkdir()
+        yield from _files_of(site, report_pages(site, cards, folder, notify), sitemap)
+        if overview:
+            overview.summarise(site, cards)
+    if overview:
+        yield from _files_of(overview, overview_pages(overview), sitemap)
+    root = overview or site
+    if editions:
+        from sitegen.render.editions.pages import edition_files
 
-    return [Pages(edition_files(root))]
+        yield from _files_of(root, [Pages(edition_files(root, editions))], sitemap)
+    yield SiteFile(".nojekyll", b"")
+    yield root.file(routes.NOT_FOUND, "404.html")
+    if suite.config.base_url:
+        yield root.file(routes.SITEMAP, "sitemap.xml", addresses=sitemap)
+    yield from theme.files()
+
+
+def _files_of(part: SitePart, entries: list[Pages], sitemap: list[str]) -> Iterator[SiteFile]:
+    """The entries' files, under the part's prefix. They add to its navigation, and to `sitemap`."""
+    part.navigation |= {entry.label: entry.path for entry in entries if entry.label}
+    for entry in entries:
+        for file in entry.files:
+            if file.path.endswith(".html"):
+                sitemap.append(part.absolute(file.path))
+            yield SiteFile(part.prefix + file.path, file.content)

@@ -16,7 +16,7 @@ from sitegen.config import Config, Localised, ModelFacts, localise
 from sitegen.render import markup
 from sitegen.render.caption import Caption
 from sitegen.render.charts.chart import Chart
-from sitegen.render.charts.layout import lay_out
+from sitegen.render.charts.layout import Label, lay_out
 from sitegen.render.charts.plotly_figure import plotly_figure
 from sitegen.render.language.catalogue import Messages
 from sitegen.render.pictures.fonts import Fonts
@@ -149,9 +149,9 @@ class SitePart:
         self._texts += 1
         return markup.markdown(self.localise(text), self._to_site, self._texts)
 
-    def _plotly_json(self, chart: Chart) -> Markup:
+    def _plotly_json(self, chart: Chart, labels: list[Label]) -> Markup:
         self.theme.has_charts = True
-        return markup.script_json(plotly_figure(chart, self._url))
+        return markup.script_json(plotly_figure(chart, labels, self._url))
 
     def _add_to(self, environment: jinja2.Environment) -> None:
         """What the templates of this part can use besides."""

@@ -6,7 +6,7 @@ shared out by model, so that every vendor gets some text.
 
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -31,24 +31,16 @@ _FULL_BYTES, _LEAST_PACKING = 300, 0.25
 _SAMPLES, _SAMPLE_ROWS, _SAMPLE_LETTERS = 4, 16, 32_000
 
 
-@dataclass(frozen=True, eq=False)
-class ExplorerRoom:
+class ExplorerRoom(NamedTuple):
     fits: Flags  # by item
     whole: Flags  # its long texts keep their middles
     longest: int  # characters, of a text that does not
 
 
-@dataclass(frozen=True, eq=False)
-class DownloadRoom:
+class DownloadRoom(NamedTuple):
     rows: Counts  # the keys of a model's first failures; the others lose their text
     sizes: Counts  # of their text
     total: float  # the bytes that its files may take
-
-
-@dataclass(frozen=True, eq=False)
-class Allotment:
-    explorer: ExplorerRoom
-    downloads: list[DownloadRoom]  # by model
 
 
 def benchmark_shares(reports: Mapping[str, Report], texts: Mapping[str, PublicText]) -> dict[str, float]:
@@ -62,7 +54,7 @@ def benchmark_shares(reports: Mapping[str, Report], texts: Mapping[str, PublicTe
     return {name: (1 / len(rows) + rows[name] / total) / 2 if name in rows else 0 for name in texts}
 
 
-def allot(site: ReportPart, first_items: list[int]) -> Allotment:
+def allot(site: ReportPart, first_items: list[int]) -> tuple[ExplorerRoom, list[DownloadRoom]]:
     """`first_items` are those that pages show, which keep their text before any other."""
     report, text, budget = site.report, site.text, site.text_budget
     sizes, order = text.sizes(), _by_interest(report, first_items)
@@ -70,7 +62,7 @@ def allot(site: ReportPart, first_items: list[int]) -> Allotment:
         needed = sum(int(of_part.sum()) for of_part in sizes.values()) / _EXPLORER_SHARE
         site.gallery.add(_pictures(report, text, order), max(budget / 2, budget - needed), site.progress)
         budget -= site.gallery.size
-    return Allotment(
+    return (
         _explorer_room(report, text, sizes, int(budget * _EXPLORER_SHARE), order[text.items[order]]),
         _download_rooms(report, text, sizes, budget * (1 - _EXPLORER_SHARE)),
     )

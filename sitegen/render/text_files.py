@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from sitegen import routes
 from sitegen.render.cards import Cards, on_cards
 from sitegen.render.compare import compare_files
 from sitegen.render.explorer import Explorer, ItemText
-from sitegen.render.explorer.attempts import Attempts
 from sitegen.render.explorer.texts import Records
 from sitegen.render.families import example_items
 from sitegen.render.models.downloads import Download, write_downloads
 from sitegen.render.models.failure_rows import FailureRows
-from sitegen.render.models.page import Listed, ModelPages, listed_failures
+from sitegen.render.models.page import ModelText, listed_failures, model_pages
 from sitegen.render.report_part import ReportPart
 from sitegen.render.sections import Section
 from sitegen.render.text_budget import allot
@@ -27,59 +24,41 @@ from sitegen.support.site_file import SiteFile
 from sitegen.support.threads import ahead
 
 
-class TextFiles(NamedTuple):
-    explorer: Iterator[SiteFile]
-    compare: Iterator[SiteFile]
-    models: Iterator[SiteFile]
+def write_text_files(
+    site: ReportPart, cards: Cards, sections: list[Section], scratch: Path
+) -> tuple[Iterator[SiteFile], ...]:
+    """Those of the explorer, the comparison and the models.
 
-
-def write_text_files(site: ReportPart, cards: Cards, sections: list[Section], scratch: Path) -> TextFiles:
-    """A preview writes the shards and downloads again only if the wording in those has changed."""
+    A preview writes the shards and downloads again only if the wording in those has changed.
+    """
     explorer, table, kept = Explorer(site), FailureRows(site), site.text.kept
     wording = table.wording, site.messages.patterns(("model.cut.", "format."))
     items, models = kept.recall("all text", lambda: _write(explorer, table, kept.place(scratch)), wording)
     index, version = explorer.index(items)
-    shards = (kept.lend(*shard, scratch) for shard in (items.short.places | items.long.places).items())
-
-    def of_models() -> Iterator[SiteFile]:
-        pages = ModelPages(site, cards, sections)
-        for model, (listed, downloads) in zip(site.report.models, models, strict=True):
-            yield pages.page(model, listed, downloads)
-            for file in downloads:
-                yield kept.lend(routes.model_file(model, file.name), file.path, scratch)
-
-    of_explorer = chain(explorer.files(items, index, version), shards)
-    return TextFiles(of_explorer, compare_files(site, explorer.cells, version), of_models())
+    shards = (kept.lend(*shard, scratch) for shard in items.shards.items())
+    return (
+        chain(explorer.files(items, index, version), shards),
+        compare_files(site, explorer.cells, version),
+        model_pages(site, cards, sections, models, scratch),
+    )
 
 
-def _write(
-    explorer: Explorer, table: FailureRows, folder: Path
-) -> tuple[ItemText, list[tuple[list[Listed], list[Download]]]]:
+def _write(explorer: Explorer, table: FailureRows, folder: Path) -> tuple[ItemText, list[ModelText]]:
     site, report = explorer.site, explorer.site.report
-    shown = [
-        *(failure.item for _, failure in on_cards(report)),
-        *example_items(report),
-        *explorer.first_items,
-    ]
-    room, attempts = allot(site, shown), Attempts(report)
-    records = Records(site, attempts, room.explorer)
-    texts = _read(site, records, [download.rows for download in room.downloads])
-    items, models = explorer.write_shards(records, attempts, room.explorer, folder), []
+    shown = [*(failure.item for _, failure in on_cards(report)), *example_items(report)]
+    explorer_room, rooms = allot(site, shown + explorer.first_items)
+    records = Records(site, explorer_room)
+    texts = _read(site, records, [room.rows for room in rooms])
+    items, models = explorer.write_shards(records, folder), []
     del records
 
     def write(task: tuple[int, pl.DataFrame]) -> tuple[int, pl.DataFrame, list[Download]]:
         model, rows = task
-        return (
-            model,
-            rows,
-            write_downloads(rows, room.downloads[model], site.messages, folder / f"model-{model}"),
-        )
+        return model, rows, write_downloads(rows, rooms[model], site.messages, folder / f"model-{model}")
 
     with (
-        site.progress("Writing the downloads", len(report.models), "model") as advance,
-        closing(
-            ahead(write, ((model, table.of(model, text)) for model, text in enumerate(texts)))
-        ) as written,
+        site.progress("Writing the downloads", len(rooms), "model") as advance,
+        closing(ahead(write, enumerate(starmap(table.of, enumerate(texts))))) as written,
     ):
         for model, rows, files in written:
             models.append((listed_failures(site, model, rows), files))

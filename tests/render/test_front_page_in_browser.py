@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import sitegen as api
-from sitegen.render import files
+from sitegen.render import pages
 from sitegen.render.front import front_page
 from sitegen.render.pages import Pages
 from sitegen.render.sections import open_sections
@@ -35,7 +35,7 @@ def crowded_page(tmp_path_factory):
                 for at, model in enumerate(table["model"].unique(maintain_order=True))
             )
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(files, "report_pages", front_only)
+                patch.setattr(pages, "report_pages", front_only)
                 sites[shape] = api.build(save(table, folder / "in", settings), out=folder / "site").out
         return sites[shape]
 

@@ -1,6 +1,5 @@
 """Where a chart's marks and labels go, in percent of the plot, so that it fits any width."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +20,6 @@ class Label(NamedTuple):
     x: float
     y: float
     side: str  # "above" a bar; "left", "right" or "centre" by a dot; or "margin"
-    tone: str
     series: int
     crowded: bool = False  # it would cover another on a narrow screen
 
@@ -43,38 +41,38 @@ class ChartLayout(NamedTuple):
 
 
 def lay_out(chart: Chart) -> ChartLayout:
-    marks, lines = [], []
+    marks, lines, strokes = [], [], list[Stroke]()
     for series in chart.series:
         spots = [(chart.x.position(point.x), chart.y.position(point.y)) for point in series.points]
         if series.kind == "line":
             lines.append((series, " ".join(f"{x},{100 - y:.2f}" for x, y in spots)))
+            strokes += pairwise(spots)
         for point, (x, y) in zip(series.points, spots, strict=True):
             if point.y_range:
                 low, high = (_clamp(chart.y.position(end)) for end in point.y_range)
                 marks.append(ChartMark("y-range", point, series, x, low, 0, round(high - low, 2)))
+                strokes.append(((x, low), (x, high)))
             if point.x_range:
                 low, high = (_clamp(chart.x.position(end)) for end in point.x_range)
                 marks.append(ChartMark("x-range", point, series, low, y, round(high - low, 2)))
+                strokes.append(((low, y), (high, y)))
             if series.kind == "bars" and point.y:
                 left, right = (chart.x.position(point.x + side * series.width / 2) for side in (-1, 1))
                 base = chart.y.position(point.base)
                 marks.append(ChartMark("bar", point, series, left, base, round(right - left, 2), y))
             elif series.kind == "points" or series.dots:
                 marks.append(ChartMark("dot", point, series, x, y))
-    return ChartLayout(marks, lines, place_labels(chart))
-
-
-def place_labels(chart: Chart) -> list[Label]:
-    beside, margin, strokes = [], [], list(_strokes(chart))
+    beside, margin = [], []
     for at, series in enumerate(chart.series):
         for point in (point for point in series.points if point.label):
             x, y = chart.x.position(point.x), chart.y.position(point.y + point.base)
-            label = Label(point.label, x, y, "above", series.tone, at)
+            label = Label(point.label, x, y, "above", at)
             if series.kind == "line" and point is series.points[-1] and chart.right_margin > 60:
                 margin.append(label._replace(x=100, side="margin"))
             else:
                 beside.append([label] if series.kind == "bars" else _spots(label, strokes, chart.height))
-    return [*_untangle(beside, chart), *_spread(margin, chart.height)]
+    dots = [(mark.x, mark.y) for mark in marks if mark.kind == "dot" and mark.series.kind == "points"]
+    return ChartLayout(marks, lines, [*_untangle(beside, dots, chart), *_spread(margin, chart.height)])
 
 
 def _spread(labels: list[Label], height: int) -> list[Label]:
@@ -87,19 +85,6 @@ def _spread(labels: list[Label], height: int) -> list[Label]:
     for at in reversed(range(len(heights))):
         heights[at] = min(heights[at], heights[at + 1] - gap if at + 1 < len(heights) else 100)
     return [label._replace(y=round(y, 2)) for label, y in zip(labels, heights, strict=True)]
-
-
-def _strokes(chart: Chart) -> Iterator[Stroke]:
-    """The straight pieces of the lines and the ranges."""
-    x, y = chart.x.position, chart.y.position
-    for series in chart.series:
-        if series.kind == "line":
-            yield from pairwise((x(point.x), y(point.y)) for point in series.points)
-        for point in series.points:
-            if point.x_range:
-                yield (x(point.x_range[0]), y(point.y)), (x(point.x_range[1]), y(point.y))
-            if point.y_range:
-                yield (x(point.x), y(point.y_range[0])), (x(point.x), y(point.y_range[1]))
 
 
 def _spots(label: Label, strokes: list[Stroke], height: int) -> list[Label]:
@@ -126,16 +111,10 @@ def _crosses(stroke: Stroke, left: float, right: float, bottom: float, top: floa
     return min(y0, y1) < top and max(y0, y1) > bottom
 
 
-def _untangle(choices: list[list[Label]], chart: Chart) -> list[Label]:
+def _untangle(choices: list[list[Label]], dots: list[tuple[float, float]], chart: Chart) -> list[Label]:
     """Earlier labels win. One that finds no free spot on a desk is left to the hover and the table."""
     placed: list[Label] = []
     line = 100 * (_LABEL_HEIGHT - 3) / chart.height
-    dots = [
-        (chart.x.position(point.x), chart.y.position(point.y))
-        for series in chart.series
-        if series.kind == "points"
-        for point in series.points
-    ]
 
     def is_free(label: Label, width: int) -> bool:
         left, right = _span(label, width)

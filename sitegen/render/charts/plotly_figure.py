@@ -6,26 +6,21 @@ from collections.abc import Callable
 from typing import Any
 
 from sitegen.render.charts.chart import Axis, Chart, Series
-from sitegen.render.charts.layout import Label, place_labels
+from sitegen.render.charts.layout import Label
 
 _TOP, _BOTTOM = 24, 28
 
 
-def plotly_figure(chart: Chart, url: Callable[[str], str]) -> dict[str, Any]:
+def plotly_figure(chart: Chart, labels: list[Label], url: Callable[[str], str]) -> dict[str, Any]:
+    margins = {"l": chart.left_margin, "r": chart.right_margin, "t": _TOP, "b": _BOTTOM}
     return {
         "data": [_trace(series, url) for series in chart.series],
         "layout": {
             "height": chart.height + _TOP + _BOTTOM,
-            "margin": {
-                "l": chart.left_margin,
-                "r": chart.right_margin,
-                "t": _TOP,
-                "b": _BOTTOM,
-                "autoexpand": False,
-            },
+            "margin": margins | {"autoexpand": False},
             "xaxis": _axis(chart.x) | {"showgrid": False, "showline": True},
             "yaxis": _axis(chart.y, end=100.7) | {"showline": False},  # or the top grid line is left out
-            "annotations": [_annotation(label, chart) for label in place_labels(chart)],
+            "annotations": [_annotation(label, chart) for label in labels],
             "barmode": "overlay",
             "hovermode": "closest",
             "showlegend": False,

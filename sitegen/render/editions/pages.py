@@ -15,14 +15,11 @@ from sitegen.render.site_part import SitePart
 from sitegen.support.site_file import SiteFile
 
 _MOST_ROWS = 20  # of a table of changes in the list of editions; an edition's own page has them all
-
 _NEARLY_ALL = 0.99
 
 
-def edition_files(site: SitePart) -> Iterator[SiteFile]:
+def edition_files(site: SitePart, words: EditionWords) -> Iterator[SiteFile]:
     """`site` is the root's."""
-    if not (words := site.editions):
-        return
     say = site.messages.text
     yield site.page(
         routes.EDITIONS,
@@ -62,6 +59,10 @@ def _board(site: SitePart, words: EditionWords, board: Board) -> BoardView:
         result = row.result(key)
         return Estimate(result.value, result.low, result.high)
 
+    def coverage(row: EditionRow) -> Iterator[str]:
+        if row.ranked and row.coverage and row.coverage < _NEARLY_ALL:
+            yield site.messages.text("board.coverage", share=row.coverage)
+
     rows = [
         BoardRow(
             name=row.name,
@@ -72,14 +73,9 @@ def _board(site: SitePart, words: EditionWords, board: Board) -> BoardView:
             figures=side.figures(row.win_rate, (estimate(row, shown.key) for shown in beside)),
             ranks=(row.rank_low, row.rank_high),
             ranked=row.ranked,
-            remarks=[*_coverage(site, row), *map(words.localise, row.remarks)],
+            remarks=[*coverage(row), *map(words.localise, row.remarks)],
             facts=ModelFacts(vendor=row.vendor),
         )
         for row in board.rows
     ]
     return BoardView(measure, measure.axis(row.result for row in rows), rows, side.columns())
-
-
-def _coverage(site: SitePart, row: EditionRow) -> Iterator[str]:
-    if row.ranked and row.coverage and row.coverage < _NEARLY_ALL:
-        yield site.messages.text("board.coverage", share=row.coverage)

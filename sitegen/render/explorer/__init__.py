@@ -9,10 +9,9 @@ data/long-N.js     for a run of items, every attempt's verdict and response
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,15 +20,12 @@ from sitegen import routes
 from sitegen.analysis.arrays import Flags, flags_of
 from sitegen.analysis.failures.candidates import BANDS, STATUSES
 from sitegen.answers.kinds import KINDS
-from sitegen.render.explorer.attempts import Attempts
 from sitegen.render.explorer.cells import Cells, word_cells
-from sitegen.render.explorer.lists import as_columns, overview
-from sitegen.render.explorer.scripts import packed, script, to_json, version_of
-from sitegen.render.explorer.shards import Shards, write_shards
+from sitegen.render.explorer.lists import overview
+from sitegen.render.explorer.scripts import packed, packed_columns, script, to_json, version_of, write_shards
 from sitegen.render.explorer.texts import Records, column_keys
 from sitegen.render.markup import link_pieces
 from sitegen.render.report_part import ReportPart
-from sitegen.render.text_budget import ExplorerRoom
 from sitegen.results.redaction import ERROR_REMOVED
 from sitegen.support.site_file import SiteFile
 
@@ -58,12 +54,11 @@ _MESSAGES = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class ItemText:
+class ItemText(NamedTuple):
     """All that the explorer takes from the results' text. It holds no wording."""
 
-    short: Shards
-    long: Shards
+    shards: dict[str, Path]  # by their paths in the site
+    outlines: dict[str, Any]  # by tier
     attempt_kinds: list[dict[str, Any]]
     cut: Flags
     first_records: list[dict[str, Any]]  # the short ones of the first page's items
@@ -75,24 +70,21 @@ class Explorer:
         self.listed = overview(site.report, self.cells)
         self.first_items: list[int] = self.listed["item"][:PAGE_ROWS].to_list()
 
-    def write_shards(
-        self, records: Records, attempts: Attempts, room: ExplorerRoom, folder: Path
-    ) -> ItemText:
+    def write_shards(self, records: Records, folder: Path) -> ItemText:
         text, codes = self.site.text, self.cells.codes
-        short, long, no_bytes = (
-            pl.concat(records.short),
-            pl.concat(records.long),
-            np.zeros(len(text.items), int),
-        )
+        short, no_bytes = pl.concat(records.short), np.zeros(len(text.items), int)
 
         def verdicts(first: int, end: int) -> dict[str, Any]:
-            return attempts.columns(first, end) | {"codes": packed(codes[:, first:end].T)}
+            return records.attempts.columns(first, end) | {"codes": packed(codes[:, first:end].T)}
 
+        shorts, of_short = write_shards("short", short, lambda first, end: {}, no_bytes, folder)
+        code_bytes = no_bytes + len(codes) * codes.itemsize
+        longs, of_long = write_shards("long", pl.concat(records.long), verdicts, code_bytes, folder)
         return ItemText(
-            write_shards("short", short, lambda first, end: {}, no_bytes, folder),
-            write_shards("long", long, verdicts, no_bytes + len(codes) * codes.itemsize, folder),
-            attempts.kinds,
-            text.items & ~room.fits & bool(text.columns or text.listed_columns),
+            shorts | longs,
+            {"short": of_short, "long": of_long},
+            records.attempts.kinds,
+            text.items & ~records.room.fits & bool(text.columns or text.listed_columns),
             list(map(json.loads, short.filter(pl.col("item").is_in(self.first_items))["line"])),
         )
 
@@ -105,12 +97,10 @@ class Explorer:
         """All but the shards."""
         site = self.site
         yield script(routes.FAILURES_DATA + "index", version, index)
-        yield script(routes.FAILURES_DATA + "all", version, to_json(as_columns(self.listed)))
-        failures = self.cells.failures.drop("model")
-        for model, (start, end) in enumerate(pairwise(site.report.failures.starts)):
-            yield script(
-                f"{routes.FAILURES_DATA}model-{model}", version, to_json(as_columns(failures[start:end]))
-            )
+        failures, spans = self.cells.failures.drop("model"), pairwise(site.report.failures.starts)
+        lists = {f"model-{model}": failures[start:end] for model, (start, end) in enumerate(spans)}
+        for name, rows in {"all": self.listed, **lists}.items():
+            yield script(routes.FAILURES_DATA + name, version, to_json(packed_columns(rows)))
         yield site.page(
             routes.FAILURES,
             "failures.html",
@@ -168,8 +158,7 @@ def _index(site: ReportPart, cells: Cells, text: ItemText) -> dict[str, Any]:
             kind | {"reason": kind["reason"] and site.phrases.finish_reason(kind["reason"])}
             for kind in text.attempt_kinds
         ],
-        "short": text.short.outline,
-        "long": text.long.outline,
+        **text.outlines,
         "dispute": dispute and dispute.split("%00"),
         "address": site.absolute("") or site.prefix,
     }

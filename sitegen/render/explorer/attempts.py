@@ -8,7 +8,7 @@ import polars as pl
 from sitegen.analysis.arrays import Flags
 from sitegen.analysis.report import Report
 from sitegen.render.distinct_rows import number_rows
-from sitegen.render.explorer.scripts import packed
+from sitegen.render.explorer.scripts import packed_columns
 from sitegen.results.schema import MAIN, PHASES
 
 LONGEST_REASON = 80
@@ -46,8 +46,7 @@ class Attempts:
         described = self._listed.drop(*cell, "place")
         codes, firsts = number_rows(described)
         self.kinds = [kind | {"phase": PHASES[kind["phase"]]} for kind in described[firsts].to_dicts()]
-        by_item = self._listed.select(*cell, kind=codes).sort("item", maintain_order=True)
-        self._by_item = {column.name: column.to_numpy() for column in by_item}
+        self._by_item = self._listed.select(*cell, kind=codes).sort("item", maintain_order=True)
 
     def at_items(self, wanted: Flags) -> pl.DataFrame:
         """Every attempt at these, in the order of `row`. Its `place` is null where it is the only one."""
@@ -66,8 +65,8 @@ class Attempts:
 
     def columns(self, first: int, end: int) -> dict[str, Any]:
         """The listed attempts at a run of items: each one's item, model and position in `kinds`."""
-        low, high = self._by_item["item"].searchsorted(np.array([first, end], dtype=np.uint32))
-        return {name: packed(column[low:high]) for name, column in self._by_item.items()}
+        low, high = self._by_item["item"].search_sorted(pl.Series([first, end], dtype=pl.UInt32))
+        return packed_columns(self._by_item[low:high])
 
 
 def _place_in_run(*keys: str) -> pl.Expr:

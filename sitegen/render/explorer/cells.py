@@ -1,7 +1,6 @@
 """How each model did on each item, as a number that stands for a description of it."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,8 +19,7 @@ Kind = dict[str, Any]
 _UNDESCRIBED = ("^(model|item|row|others.*)$", "depth_rank", "tier", "band", "well_covered", "close_call")
 
 
-@dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(NamedTuple):
     kinds: list[Kind]
     codes: Counts  # positions in `kinds`, a row per model and a column per item
     others: list[str]  # as in "5 of 5 other models passed"

@@ -1,15 +1,11 @@
-"""The lists of failures that the explorer filters: one of all models, and one for each."""
-
-from typing import Any
+"""The list of all models' failures, which the explorer filters."""
 
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import Counts
 from sitegen.analysis.report import Report
 from sitegen.render.distinct_rows import number_rows
 from sitegen.render.explorer.cells import Cells
-from sitegen.render.explorer.scripts import packed
 from sitegen.render.text_budget import equal_cap
 
 MOST_LISTED = 100_000  # in the list of all models; a model's own list is always whole
@@ -36,29 +32,17 @@ def overview(report: Report, cells: Cells) -> pl.DataFrame:
     turn = np.arange(table.height) - np.array(report.failures.starts)[table["model"].to_numpy()]
     table = table.with_columns(level=level.gather(table["item"]), turn=turn)
     order = table.select(pl.arg_sort_by(list(_ORDER), descending=[*_ORDER.values()], nulls_last=True))[:, 0]
-    more: Counts = np.zeros(table.height, dtype=np.uint32)
-    if table.height > MOST_LISTED:
-        leads = pl.Series(report.models).is_in(report.board.leaders)
-        filters = table.select(
-            *("level", "band", "status", "kind", "contested", "solo"),
-            family=report.families.of_item[table["item"].to_numpy()],
-            leads=leads.gather(table["model"]),
-        )
-        kept, more = _first_of_each(number_rows(filters)[0][order.to_numpy()])
-        order = order.gather(kept)
-    return cells.failures[order].with_columns(more=more)
-
-
-def as_columns(rows: pl.DataFrame) -> dict[str, Any]:
-    return {column.name: packed(column.to_numpy()) for column in rows}
-
-
-def _first_of_each(group: Counts) -> tuple[Counts, Counts]:
-    """The positions that are kept, and how many more each stands for."""
+    if table.height <= MOST_LISTED:
+        return cells.failures[order].with_columns(more=0)
+    filters = table.select(
+        *("level", "band", "status", "kind", "contested", "solo"),
+        family=report.families.of_item[table["item"].to_numpy()],
+        leads=pl.Series(report.models).is_in(report.board.leaders).gather(table["model"]),
+    )
+    group = number_rows(filters)[0][order.to_numpy()]
     sizes = np.bincount(group)
     most = max(int(equal_cap(sizes, MOST_LISTED)), 1)
-    by_group = np.argsort(group.astype(np.min_scalar_type(group.max())), kind="stable")  # a radix sort
-    place = np.empty(len(group), dtype=np.uint32)
-    place[by_group] = np.arange(len(group)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    place = pl.DataFrame({"group": group}).select(pl.int_range(pl.len()).over("group"))[:, 0].to_numpy()
     kept = np.flatnonzero(place < most)
-    return kept, np.maximum(sizes - most, 0)[group[kept]] * (place[kept] == 0)
+    more = np.maximum(sizes - most, 0)[group[kept]] * (place[kept] == 0)
+    return cells.failures[order[kept]].with_columns(more=more)

@@ -27,14 +27,14 @@ _SHARED = -1  # the model of an item's own record
 class Records:
     """`add` takes the text of `rows`. Each tier is a list of frames with an `item` and a `line` of JSON."""
 
-    def __init__(self, site: ReportPart, attempts: Attempts, room: ExplorerRoom) -> None:
+    def __init__(self, site: ReportPart, room: ExplorerRoom) -> None:
         no_lines = pl.DataFrame(schema={"item": pl.UInt32, "line": pl.String})
         self.short, self.long = [no_lines], [no_lines]
-        self._room, self._column_keys = room, column_keys(site)
+        self.attempts, self.room, self._column_keys = Attempts(site.report), room, column_keys(site)
         self._gallery = site.gallery
         self._reworded = site.report.cautions.differing.prompts
-        self._attempts = attempts.at_items(room.fits & bool(site.text.columns or self._column_keys))
-        self.rows = self._attempts["row"].to_numpy()
+        self._described = self.attempts.at_items(room.fits & bool(site.text.columns or self._column_keys))
+        self.rows = self._described["row"].to_numpy()
         self._hashes = {part: np.zeros(len(room.fits), dtype=np.uint64) for part in PARTS}
         self._spelling = Spelling()
         for batch in map(self._spelling.applied, read_questions(site, room.fits)):
@@ -43,7 +43,7 @@ class Records:
             self._add_shown_questions(batch.with_columns(model=_SHARED, place=None), PARTS)
 
     def add(self, batch: pl.DataFrame) -> None:
-        described = self._attempts[np.searchsorted(self.rows, batch["row"].to_numpy())]
+        described = self._described[np.searchsorted(self.rows, batch["row"].to_numpy())]
         listed = (batch[name].cast(pl.String).alias(key) for name, key in self._column_keys.items())
         texts = (batch[part] for part in (*PARTS, "image", *_ANSWER_PARTS) if part in batch.columns)
         batch = self._spelling.applied(described.hstack([*texts, *listed]))
@@ -76,12 +76,12 @@ class Records:
         self._add_clipped(self.long, self._add_whole(batch, parts), parts)
 
     def _add_clipped(self, tier: list[pl.DataFrame], batch: pl.DataFrame, parts: Sequence[str]) -> None:
-        tier.append(_lines(batch, _fields(batch, parts, self._room.longest)))
+        tier.append(_lines(batch, _fields(batch, parts, self.room.longest)))
 
     def _add_whole(self, batch: pl.DataFrame, parts: Sequence[str]) -> pl.DataFrame:
         """Takes the rows with a text that would be clipped and has room not to be, and returns the others."""
-        is_long = [bytes_of(batch[part]) > clipped_length(part, self._room.longest) for part in parts]
-        stays = np.any(is_long, axis=0) & self._room.whole[batch["item"].to_numpy()]
+        is_long = [bytes_of(batch[part]) > clipped_length(part, self.room.longest) for part in parts]
+        stays = np.any(is_long, axis=0) & self.room.whole[batch["item"].to_numpy()]
         if (whole := batch.filter(stays)).height:
             self.long.append(_lines(whole, _fields(whole, parts, WHOLE)))
         return batch.filter(~stays)

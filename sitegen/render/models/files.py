@@ -7,16 +7,19 @@ import msgspec
 from sitegen import routes
 from sitegen.render.cards import Cards
 from sitegen.render.markup import compact_json
-from sitegen.render.models.badge import badge
+from sitegen.render.models import phrases
 from sitegen.render.models.card_json import card_json
 from sitegen.render.models.card_text import CardText
 from sitegen.render.pictures.card import card_scene
 from sitegen.render.pictures.leaderboard import preview_scene
 from sitegen.render.pictures.png import png
+from sitegen.render.pictures.scene import Style
 from sitegen.render.report_part import ReportPart
-from sitegen.render.text_formats import Markdown
+from sitegen.render.text_formats import Markdown, one_line, shortened, xml_text
 from sitegen.support.notices import Notice
 from sitegen.support.site_file import SiteFile
+
+_TWICE_THE_SIZE = Style(22)  # the viewer fits a badge's text to this width, in whichever font it has
 
 
 def card_files(site: ReportPart, cards: Cards, notify: Callable[[Notice], None]) -> Iterator[SiteFile]:
@@ -31,7 +34,21 @@ def card_files(site: ReportPart, cards: Cards, notify: Callable[[Notice], None])
             yield SiteFile(routes.model_file(model, "card.md"), f"{markdown.card(card)}\n".encode())
             scene = card_scene(site, model, cards.shown.get(model))
             yield SiteFile(routes.model_file(model, "card.png"), png(scene, site.fonts))
-            yield badge(site, model)
+            yield _badge(site, model)
             advance(1)
     for notice in site.fonts.notices():
         notify(notice)
+
+
+def _badge(site: ReportPart, model: str) -> SiteFile:
+    name, place = site.model_name(model), phrases.standing(site, model, short=True)
+    say = site.messages.text
+    parts = [shortened(site.title, 44), say("model.badge.text", model=shortened(name, 44), place=place)]
+    if site.config.simulated:
+        parts.append(say("model.badge.simulated"))
+    texts = [xml_text(one_line(part)) for part in parts]
+    return site.file(
+        routes.model_file(model, "badge.svg"),
+        "model/badge.svg",
+        parts=[(text, site.fonts.width(text, _TWICE_THE_SIZE) // 2) for text in texts],
+    )
