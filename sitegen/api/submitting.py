@@ -1,9 +1,10 @@
 """`check --against`: whether results can be accepted on top of a base."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -12,11 +13,12 @@ from sitegen.analysis.changes.objections import Remark, Scrutiny
 from sitegen.analysis.changes.own_change import adjusted
 from sitegen.analysis.changes.runs import compare_benchmark
 from sitegen.analysis.changes.submission import Submission, SubmittedRun
-from sitegen.analysis.editions.stored import Board
+from sitegen.analysis.editions.stored import Board, EditionErratum
 from sitegen.analysis.ranking.partial_scores import with_default_measure
+from sitegen.analysis.report_json import plain
 from sitegen.api.comparing import hiding_as, snapshot
 from sitegen.api.sources import Opened, UnpublishedReport
-from sitegen.config import Config, FamilyFacts
+from sitegen.config import Config, Erratum, FamilyFacts
 from sitegen.config.rules import changed_rules, rules_of, settings_of
 from sitegen.errors import SitegenError, did_you_mean, listed, quoted
 from sitegen.output.read import PublishedReport
@@ -35,9 +37,12 @@ _GRADING = ("pass_threshold", "metric", "lenient")  # what a file's metadata say
 class SubmissionCheck:
     """`_was` and `_now` are the two sides' results, by benchmark. An empty base has none."""
 
-    def __init__(self, base: Opened, given: Opened, messages: Messages, progress: Progress) -> None:
+    def __init__(
+        self, base: Opened, given: Opened, errata: Sequence[Erratum], messages: Messages, progress: Progress
+    ) -> None:
         self._before, self._after, self._progress = base.results(), given.results(), progress
         self._was, self._now = was, now = dict(self._before.benchmarks), dict(self._after.benchmarks)
+        self._written_errata = msgspec.convert(plain(errata), tuple[EditionErratum, ...])
         self._known = sorted({model for results in was.values() for model in results.models})
         self._sites = {name: site for name, site in base.reports.items() if isinstance(site, PublishedReport)}
         self._rules = {name: self._base_rules(name) for name in now}
@@ -115,7 +120,9 @@ class SubmissionCheck:
         scrutiny = Scrutiny(name, _with_published_text(before, site) if site else before, after)
         stood, stand = (errata_of(side.errata if side else ()) for side in (old, new))
         stood = site.errata if site else stood
-        amended = [*only_in(stood, stand), *only_in(stand, stood)]
+        # One that is still written down lapses with the run that it was about.
+        lapsed = [erratum for erratum in self._written_errata if erratum.model in replaces]
+        amended = [*only_in(stood, [*stand, *lapsed]), *only_in(stand, stood)]
         scrutiny.sort_runs(replaces, amended)
         if new and scrutiny.runs:
             source = UnpublishedReport(new, labelled(self._progress, name), scrutiny.runs)

@@ -7,7 +7,7 @@ from sitegen.api.sources import Opened, open_source
 from sitegen.api.submitting import SubmissionCheck
 from sitegen.commands.arguments import DEFAULT_RESULTS, settings_for, source_for
 from sitegen.commands.import_options import ImportOptions
-from sitegen.commands.terminal import progress_bar, say
+from sitegen.commands.terminal import complain, progress_bar, say
 from sitegen.config import CONFIG_NAME, Config
 from sitegen.config.measure import Measure
 from sitegen.config.models import MODEL_TABLE
@@ -36,9 +36,11 @@ def report_submission(
 ) -> bool:
     """Whether it is accepted. The words are the packaged ones: a submission could bring templates."""
     given = open_source(load(results, config=settings, progress=progress_bar), lambda: None, progress_bar)
+    for warning in given.warnings:
+        complain(f"Warning: {warning}")
     language = settings.language if settings.language in packaged_languages() else FALLBACK
     messages = Messages(language, [packaged("templates")])
-    found = SubmissionCheck(base, given, messages, progress_bar).decide(replaces, accept)
+    found = SubmissionCheck(base, given, settings.errata, messages, progress_bar).decide(replaces, accept)
     style = Markdown() if output == "md" else Terminal()
     say(submission_json(found) if output == "json" else SubmissionText(style, messages).of(found))
     return not found.objections

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from sitegen.support.notices import Notice
 from sitegen.support.progress import Advance
+from sitegen.support.workflow_commands import disarmed
 
 _PLAIN_LINE_SECONDS = 10
 
@@ -24,7 +25,7 @@ def say(text: str = "") -> None:
 
 
 def complain(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(disarmed(printable(text)), file=sys.stderr, flush=True)
 
 
 def say_notices(notices: Iterable[Notice]) -> None:

@@ -35,7 +35,7 @@ def fingerprints(results: Results) -> pl.DataFrame:
 
 
 def text_hashes(text: pl.DataFrame) -> pl.DataFrame:
-    """Of each text column, null for a blank; of the ASKED ones; and of the model's words if `long`."""
+    """Of the text columns, the ASKED ones, and the model's words if `long`. A blank has none."""
     lists = (name for name, kind in TEXT_COLUMNS.items() if kind != pl.String)
     tidied = pl.all().str.replace_all("\r\n", "\n", literal=True).str.strip_chars().replace("", None)
     tidy = text.select(*TEXT_COLUMNS).with_columns(pl.col(lists).list.join(" ")).select(tidied)
@@ -50,7 +50,7 @@ def text_hashes(text: pl.DataFrame) -> pl.DataFrame:
     least = _LONG + pl.when(gives_key).then(pl.col("expected").str.len_chars()).otherwise(0)
     tidy = tidy.with_columns(
         pl.when(~pl.col("image").str.contains(MISSING)).then("image"),
-        long=pl.when(words.str.len_chars() >= least).then(words),
+        long=pl.when(words.str.len_chars() >= least).then(words.str.replace_all(r"\s+", " ")),
     )
     return tidy.select(pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash()) for name in tidy.columns)
 

@@ -166,6 +166,30 @@ def test_errata_and_facts_of_a_new_model(check):
     check([A, B, NEW], base_settings=erratum("Unclear."), settings=facts + erratum("Vague."), ok=True)
 
 
+def test_an_erratum_lapses_with_a_replaced_run_but_may_not_be_deleted(check):
+    erratum = '[[errata]]\nitem_id = "q001"\naction = "fail"\nmodel = "a"\nreason = "Lucky."\n'
+    again = pl.concat([edited(A[:2], 2, finish_reason="length"), A[2:]])
+    check([again, B], "--replaces", "a", base_settings=erratum, settings=erratum, ok=True)
+    assert kinds(check([A, B], "--replaces", "a", base_settings=erratum, ok=False)) == {("errata", None, 1)}
+
+
+def test_an_agents_copied_conversations_but_not_long_keys(check):
+    def turns(row):
+        said = [
+            ("user", row["prompt"]),
+            ("assistant", row["response"]),
+            ("user", "Sure?"),
+            ("assistant", "Yes"),
+        ]
+        return json.dumps([{"role": role, "content": content} for role, content in said])
+
+    agent = A.with_columns(response=pl.lit("Yes"), messages=pl.Series(map(turns, A.iter_rows(named=True))))
+    found = check([agent, agent.with_columns(model=pl.lit("new"))], base=[agent], ok=False)
+    assert kinds(found) == {("copied", "new", 100)}
+    exact = A.with_columns(expected="response", answer="response", passed=True)
+    check([exact, exact.with_columns(model=pl.lit("new"))], base=[exact], ok=True)
+
+
 def test_a_flood_cannot_push_the_others_off_the_board(check):
     flood = [run(f"n{number}", range(300)) for number in range(3)]
     (objection,) = check([A, B, *flood], ok=False)["objections"]

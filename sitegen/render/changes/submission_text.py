@@ -1,7 +1,6 @@
 """What `check --against` prints. The keys of its JSON are a promise: add to them, never change them."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -16,10 +15,9 @@ from sitegen.render.language.catalogue import Messages
 from sitegen.render.language.units import Units
 from sitegen.render.models.card_text import CardText
 from sitegen.render.text_formats import Line, Markdown, Name, Terminal, shortened
+from sitegen.support.workflow_commands import disarmed
 
 _MOST_NAMED, _MOST_LINES, _LONGEST_SENTENCE = 5, 30, 1000
-# GitHub's runner obeys these in whatever a step prints.
-_COMMAND = re.compile(r"(?m)^\s*(?=::)|##(?=\[)")
 
 
 def submission_json(found: Submission) -> str:
@@ -51,7 +49,7 @@ class SubmissionText:
     def of(self, found: Submission) -> str:
         """The gravest comes first, so Markdown can leave out whatever finds no room."""
         blocks, room = [], MOST_CHARACTERS
-        for block in (_COMMAND.sub("\\g<0>\u2060", block) for block in self._blocks(found)):
+        for block in map(disarmed, self._blocks(found)):
             if len(block) < room or not isinstance(self._style, Markdown):
                 blocks.append(block)
                 room -= len(block) + 2
