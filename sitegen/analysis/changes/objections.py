@@ -68,6 +68,8 @@ class Scrutiny:
             for rows in (self.old, self.new)
         )
         changed, added = _changed_cells(old, new), _unmatched(new, old, "verdict").select(CELL).unique()
+        if old.height and new.height and bool(old["response"].count()) != bool(new["response"].count()):
+            self.unchecked.append(Remark("text", self.benchmark))
         named, known = {self.pairs.get(name, name) for name in replaces}, set(self.old["model"].unique())
         for model in sorted(now):
             if model not in known:

@@ -95,9 +95,7 @@ class SubmissionText:
         for row in (row for row in board.rows if row.model in runs):
             run, result = runs[row.model], row.result(board.measure)
             place = (
-                say("submission.place", rank=row.rank, of=ranked)
-                if row.ranked
-                else say("submission.no_place")
+                say("submission.place", rank=row.rank, of=ranked) if row.rank else say("submission.no_place")
             )
             interval = measure.interval(Estimate(result.value, result.low, result.high))
             cells = [say(f"submission.state.{run.state}"), place, measure.figure(result.value), interval]
