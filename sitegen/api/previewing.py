@@ -80,11 +80,12 @@ def _without_wording(config: Config) -> Config:
         }
         return {name: facts for name, facts in bare.items() if facts != blank}
 
+    in_columns = any(facts.board_columns for facts in config.benchmarks.values()) or config.board_columns
     return replace(
         config,
         **{key: getattr(Config(), key) for key in _WORDING},
         stated=config.stated.difference(_WORDING, ("models", "families", "benchmarks")),
-        models=rest(config.models, ModelFacts(), "name", "vendor", "note"),
+        models=rest(config.models, ModelFacts(), *(() if in_columns else ("name", "vendor", "note"))),
         families=rest(config.families, FamilyFacts(), "name", "description"),
         benchmarks=rest(config.benchmarks, BenchmarkFacts(), "description"),
     )

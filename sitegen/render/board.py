@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MOST_MODELS = 100  # rows of a table on the front page
 LONG, TOP = 14, 10  # rows: a longer board folds to its top
+_WIDEST_TIE = 20  # leaders that the top grows to hold
 
 
 class Column(NamedTuple):
@@ -136,8 +137,8 @@ class BoardView(NamedTuple):
 
     @property
     def top(self) -> list[BoardRow]:
-        """The rows that show while a long board is folded, every leader among them. None if it is not."""
-        groups, leaders = self.groups, sum(row.rank == 1 for row in self.rows)
+        """The rows that show while a long board is folded, and none if it is too short to fold."""
+        groups, leaders = self.groups, min(sum(row.rank == 1 for row in self.rows), _WIDEST_TIE)
         if all(len(group) <= LONG for group in groups):
             return []
         shown = groups[:1] if len(groups[0]) > TOP else groups

@@ -99,7 +99,7 @@ def test_the_leaderboard_sorts_by_keyboard_and_keeps_unranked_models_below(tmp_p
     page = visit(tmp_path).open()
 
     def order_after(heading):
-        page.get_by_role("button", name=heading).press("Enter")
+        page.locator("#leaderboard thead").get_by_role("button", name=heading).press("Enter")
         return "".join(page.locator("#leaderboard tbody .model > a").all_inner_texts())
 
     assert [

@@ -21,7 +21,7 @@ _SCALE_HEIGHT = 112  # of all that is above and below the rows
 _LONG = 25  # rows; a longer figure has its scale at the top too
 _MOST_PREVIEWED = 8
 _ALL_LINES = 1000
-_ROOM_FOR_COLUMNS, _LONGEST_CELL = 1000, 22  # in pixels beyond the usual width, and in characters
+_ROOM_FOR_COLUMNS, _LONGEST_CELL = 1000, 25  # in pixels beyond the usual width, and in characters
 _SLACK = 1.1  # an SVG is shown in its reader's font, which may be wider
 
 
