@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import Flags, share
+from sitegen.analysis.arrays import PRIVATE, Flags, share
 from sitegen.analysis.failures.candidates import Failures
 from sitegen.analysis.outcomes import Outcomes
+from sitegen.analysis.runs import main_runs
 from sitegen.answers.summary import TextSummary
-from sitegen.results.schema import MAIN
 from sitegen.results.table import Results
 
 MANY_UNFINISHED = 0.05
@@ -40,14 +40,6 @@ class RepeatedPrompts:
     groups: tuple[tuple[str, ...], ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Differing:
-    """By item."""
-
-    prompts: Flags
-    questions: Flags  # in doubt for their prompts or keys; a chat template around one question is no cause
-
-
 @dataclass(frozen=True)
 class Cautions:
     unfinished: tuple[Unfinished, ...]  # the largest share first
@@ -64,7 +56,9 @@ class Cautions:
     repeated_ids: int
     repeated_distinct: int
     unjudged_attempts: int  # failed ones that were not examined for another form, because of the limit
-    differing: Differing = field(metadata={"private": True})
+    # By item. A chat template around one question varies its prompt, and casts no doubt on the question.
+    varied_prompts: Flags = field(metadata=PRIVATE, compare=False)
+    doubted_questions: Flags = field(metadata=PRIVATE, compare=False)
 
 
 def find_cautions(results: Results, outcomes: Outcomes, summary: TextSummary, failures: Failures) -> Cautions:
@@ -86,7 +80,8 @@ def find_cautions(results: Results, outcomes: Outcomes, summary: TextSummary, fa
         repeated_ids=repeated.height,
         repeated_distinct=repeated["prompt"].n_unique(),
         unjudged_attempts=summary.unjudged,
-        differing=Differing(items["prompt_varies"].to_numpy(), items["question_differs"].to_numpy()),
+        varied_prompts=items["prompt_varies"].to_numpy(),
+        doubted_questions=items["question_differs"].to_numpy(),
     )
 
 
@@ -103,27 +98,16 @@ def _ids_by_family(items: pl.DataFrame) -> dict[str, tuple[str, ...]]:
 
 def _unfinished(results: Results, outcomes: Outcomes) -> tuple[Unfinished, ...]:
     reason = pl.col("finish_reason").cast(pl.String)
-    counted = (
-        results.verdicts.select("model", "finish_reason", "finished", "phase")
-        .filter(~pl.col("finished"), phase=MAIN)
-        .group_by(
-            "model",
-            reason=pl.when(reason.is_in(results.normal_stops))
-            .then(None)
-            .otherwise(reason)
-            .fill_null(UNGRADED),
-        )
-        .len()
-        .sort("model", "len", "reason", descending=[False, True, False])
-    )
+    named = pl.when(~reason.is_in(results.normal_stops)).then(reason).fill_null(UNGRADED)
+    counted = main_runs(results).filter(~pl.col("finished")).group_by("model", reason=named).len().collect()
+    counted = counted.sort("model", "len", "reason", descending=[False, True, False])
     found = []
     for model, rows in counted.rows_by_key("model").items():
         count = sum(number for _, number in rows)
         attempts = count + int(outcomes.attempts[model].sum(dtype=np.int64))
         part = share(count, attempts) or 0.0
-        found.append(
-            Unfinished(results.models[model], count, attempts, part, dict(rows), part >= MANY_UNFINISHED)
-        )
+        many = part >= MANY_UNFINISHED
+        found.append(Unfinished(results.models[model], count, attempts, part, dict(rows), many))
     return tuple(sorted(found, key=lambda entry: -entry.share))
 
 
@@ -138,22 +122,14 @@ def _repeated_prompts(repeated: pl.DataFrame, items: pl.DataFrame) -> tuple[Repe
     for family, its_level, count in alone.group_by("family", "level").len().iter_rows():
         unrepeated.update(dict.fromkeys({(family, its_level), (family, None)}, count))
     found = []
-    for family, its_level, ids in (
-        groups.group_by("family", "level", maintain_order=True).agg("item_id").rows()
-    ):
-        others = unrepeated[family, its_level]
-        found.append(
-            RepeatedPrompts(
-                family, its_level, sum(map(len, ids)) + others, len(ids) + others, tuple(map(tuple, ids))
-            )
-        )
+    for (family, its_level), rows in groups.group_by("family", "level", maintain_order=True):
+        ids, others = tuple(map(tuple, rows["item_id"].to_list())), unrepeated[family, its_level]
+        found.append(RepeatedPrompts(family, its_level, sum(map(len, ids)) + others, len(ids) + others, ids))
     return tuple(sorted(found, key=lambda entry: (entry.prompts / entry.ids, -entry.ids)))
 
 
 def _unequal_attempts(failures: Failures) -> dict[str, float]:
     """More attempts give a failure more chances to be found and confirmed."""
-    counted = (
-        failures.table.group_by("model").agg(pl.col("replays").cast(pl.Int64).sum(), pl.len()).sort("model")
-    )
-    means = {failures.models[model]: round(1 + replays / n, 6) for model, replays, n in counted.iter_rows()}
+    counted = failures.table.group_by("model").agg(pl.mean("replays")).sort("model")
+    means = {failures.models[model]: round(1 + replays, 6) for model, replays in counted.iter_rows()}
     return means if means and max(means.values()) - min(means.values()) >= 0.5 else {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sitegen.analysis.arrays import SAME_SCORE, Z95, Floats, number, ratio, share
+from sitegen.analysis.arrays import PRIVATE, SAME_SCORE, Z95, Floats, number, ratio, share
 from sitegen.analysis.outcomes import Outcomes
 from sitegen.analysis.ranking.boards import Boards
 from sitegen.analysis.ranking.leaderboard import Leaderboard
@@ -46,7 +46,7 @@ class Health:
     more_items_needed: int | None  # to detect the present gap, where it is a tie by chance
     inverted_count: int
     inverted: tuple[InvertedItem, ...]
-    too_few_items: bool = field(metadata={"private": True})
+    too_few_items: bool = field(metadata=PRIVATE)
 
     @property
     def split(self) -> dict[str, tuple[int, float | None]]:

@@ -47,6 +47,11 @@ class Outcomes:
             total += self.shares(model)
         return total
 
+    @cached_property
+    def pass_rates(self) -> Floats:
+        """Per item, the mean of x over the models that finished it, and NaN where none did."""
+        return np.round(ratio(self.total_share, self.finishers), 9)
+
     def shares(self, models: Models = slice(None), items: slice = slice(None)) -> Floats:
         """x, and 0 where the model finished no attempt."""
         passes, attempts = self.passes[models, items], self.attempts[models, items]
@@ -126,19 +131,17 @@ def count_outcomes(results: Results, lenient: pl.Expr | None = None) -> tuple[Gr
     main = pl.col("phase") == MAIN
     finished = count_cells(results, main & pl.col("finished"))
     started = count_cells(results, main)
+    has_gaps = not np.array_equal(started, finished)
 
     def grading(verdict: pl.Expr) -> Grading:
         passes = count_cells(results, main & pl.col("finished") & verdict)
         published = Outcomes(finished, passes)
-        return Grading(
-            published, published if np.array_equal(started, finished) else Outcomes(started, passes)
-        )
+        return Grading(published, Outcomes(started, passes) if has_gaps else published)
 
     strict = grading(pl.col("passed"))
     if lenient is None:
         return strict, None
     forgiving = grading(lenient)
     # The same object is scored and resampled only once.
-    return strict, strict if np.array_equal(
-        strict.published.passes, forgiving.published.passes
-    ) else forgiving
+    same = np.array_equal(strict.published.passes, forgiving.published.passes)
+    return strict, strict if same else forgiving

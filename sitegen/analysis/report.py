@@ -7,29 +7,24 @@ from typing import Any
 
 import polars as pl
 
-from sitegen.analysis.arrays import Counts, Flags, Floats, flags_of
+from sitegen.analysis.arrays import Counts, Flags, flags_of
 from sitegen.analysis.board_columns import BoardColumn, board_columns
 from sitegen.analysis.cautions import Cautions, find_cautions
+from sitegen.analysis.failures import clusters
 from sitegen.analysis.failures import family_examples as examples
 from sitegen.analysis.failures.blind_spots import BlindSpots, find_blind_spots
 from sitegen.analysis.failures.candidates import Failure, Failures, find_failures
 from sitegen.analysis.failures.cards import ModelCard, card_first, card_remarks, choose_cards
-from sitegen.analysis.failures.clusters import (
-    Families,
-    Levels,
-    MeasuredLevels,
-    count_families,
-    count_levels,
-    measure_levels,
-    number_families,
-)
 from sitegen.analysis.failures.habits import Habits, find_habits
 from sitegen.analysis.failures.puzzle import choose_puzzle
-from sitegen.analysis.failures.suspect_keys import SuspectKey, find_suspect_keys
-from sitegen.analysis.failures.suspect_passes import SuspectPass, find_suspect_passes
+from sitegen.analysis.failures.suspect_keys import (
+    SuspectKey,
+    SuspectPass,
+    find_suspect_keys,
+    find_suspect_passes,
+)
 from sitegen.analysis.failures.tally import Tally, tally_by_model, tally_failures
 from sitegen.analysis.health import Health, check_health
-from sitegen.analysis.inputs import Inputs, describe_inputs
 from sitegen.analysis.outcomes import Grading, Outcomes, count_outcomes
 from sitegen.analysis.ranking.boards import Alternative, BoardBuilder, Contests
 from sitegen.analysis.ranking.head_to_head import judge_pairs
@@ -44,9 +39,25 @@ from sitegen.answers.summary import TextSummary
 from sitegen.config import Config
 from sitegen.config.measure import Measure
 from sitegen.errors import counted, listed
-from sitegen.results.table import AppliedErratum, Results
+from sitegen.results.metadata import Choice
+from sitegen.results.table import AppliedErratum, InputFile, Results
 from sitegen.support import limits
 from sitegen.support.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the results say of themselves: where they came from, and how they were read."""
+
+    files: tuple[InputFile, ...]
+    text_columns: tuple[str, ...]  # private ones too
+    harnesses: tuple[str, ...]
+    bank: str
+    has_lenient: bool
+    normal_stops: list[str]
+    copied_rows: int
+    inferred_reruns: tuple[str, ...]
+    choices: tuple[Choice, ...]
 
 
 @dataclass(frozen=True)
@@ -83,9 +94,9 @@ class Report:
     cards: dict[str, ModelCard]  # for the models that have a failure to show
     card_remarks: dict[str, str | None]  # by model: why it has no card, or what its card falls short of
     puzzle: Failure | None
-    families: Families
-    levels: Levels | None
-    measured_levels: MeasuredLevels | None
+    families: clusters.Families
+    levels: clusters.Levels | None
+    measured_levels: clusters.MeasuredLevels | None
     leniency: Leniency | None
     partial_scores: PartialScores | None
     suspect_keys: tuple[SuspectKey, ...]
@@ -128,15 +139,10 @@ class Report:
     def upsets(self) -> list[Alternative]:
         """The choices that change the verdict, and not just by leaving few items. The gravest come first."""
         weighty = (choice for choice in self.choices if 2 * choice.items >= self.board.scored_items)
-        return sorted(
-            (choice for choice in weighty if choice.changes_verdict), key=lambda choice: not choice.overturns
-        )
+        changing = (choice for choice in weighty if choice.changes_verdict)
+        return sorted(changing, key=lambda choice: not choice.overturns)
 
     # Only pages and downloads want these, so `check` and `diff` do not wait for them.
-
-    @cached_property
-    def item_pass_rates(self) -> Floats:
-        return examples.item_pass_rates(self.outcomes)
 
     @cached_property
     def easiest_first(self) -> Counts:
@@ -144,8 +150,10 @@ class Report:
 
     @cached_property
     def family_examples(self) -> dict[int, examples.FamilyExamples]:
-        doubted = self.has_suspect_key | self.cautions.differing.questions
-        return examples.find_examples(self.failures, self.outcomes, self.families, doubted)
+        doubted = self.has_suspect_key | self.cautions.doubted_questions
+        return examples.find_examples(
+            self.failures, self.outcomes, self.families, self.easiest_first, doubted
+        )
 
     @cached_property
     def blind_spots(self) -> BlindSpots | None:
@@ -188,23 +196,19 @@ def led_by(leaders: list[str]) -> str:
 def make_report(results: Results, summary: TextSummary, progress: Progress = silent) -> Report:
     results = with_default_measure(results)
     config, models = results.config, results.models
-    limits.refuse_past(
-        limits.MAX_MODEL_DRAWS,
-        len(models) * config.resamples,
-        "scores to resample",
-        "Lower resamples in sitegen.toml.",
-    )
+    fix = "Lower resamples in sitegen.toml."
+    limits.refuse_past(limits.MAX_MODEL_DRAWS, len(models) * config.resamples, "scores to resample", fix)
     strict, lenient = count_outcomes(results, lenient_verdict(results, summary))
     outcomes = strict.published
 
     builder = BoardBuilder(results, strict)
     suspect_keys = find_suspect_keys(results, outcomes, summary, builder.best_first())
     doubted = flags_of([key.item for key in suspect_keys], results.items.height)
-    family_names, family = number_families(results.items)
+    family_names, family = clusters.number_families(results.items)
     boards = builder.build(lenient, doubted, family, progress)
     failures = card_first(find_failures(results, outcomes, summary, doubted))
-    families, tally = count_families(failures, outcomes, family_names, family), tally_failures(failures.table)
-    tallies, cards = tally_by_model(failures), choose_cards(failures)
+    families = clusters.count_families(failures, outcomes, family_names, family)
+    tally, tallies, cards = tally_failures(failures.table), tally_by_model(failures), choose_cards(failures)
     board = boards.strict[config.rank_by]
     trends = {"trends": found} if (found := find_trends(board, config)) else {}
 
@@ -218,7 +222,17 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
         models=models,
         items=results.items,
         verdicts=results.verdicts,
-        inputs=describe_inputs(results),
+        inputs=Inputs(
+            files=results.inputs,
+            text_columns=tuple(results.text.columns),
+            harnesses=results.harnesses,
+            bank=results.bank,
+            has_lenient=results.has_lenient,
+            normal_stops=results.normal_stops,
+            copied_rows=results.copied_rows,
+            inferred_reruns=results.inferred_reruns,
+            choices=results.choices,
+        ),
         counts=Totals(
             models=len(models),
             items=results.items.height,
@@ -242,8 +256,8 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
         card_remarks=card_remarks(failures, cards, tallies, outcomes),
         puzzle=choose_puzzle(failures, results, board, suspect_keys),
         families=families,
-        levels=count_levels(failures, outcomes),
-        measured_levels=measure_levels(failures, outcomes, board.leaders),
+        levels=clusters.count_levels(failures, outcomes),
+        measured_levels=clusters.measure_levels(failures, outcomes, board.leaders),
         leniency=leniency,
         partial_scores=find_partial_scores(results, board),
         suspect_keys=suspect_keys,

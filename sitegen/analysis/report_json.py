@@ -98,15 +98,8 @@ def report_json(report: "Report") -> dict[str, Any]:
 def card_figures(card: ModelCard | None) -> dict[str, Any] | None:
     if not card:
         return None
-    failure = card.failure
-    return {
-        **plain(failure),
-        "kind": failure.kind,
-        "doubts": list(failure.doubts),
-        "stands": failure.stands,
-        "upheld": failure.upheld,
-        "set_aside": card.set_aside,
-    }
+    why = {key: plain(getattr(card.failure, key)) for key in ("kind", "doubts", "stands", "upheld")}
+    return {**plain(card.failure), **why, "set_aside": card.set_aside}
 
 
 def _nonzero(names: tuple[object, ...], counts: np.ndarray) -> dict[object, int]:

@@ -79,12 +79,8 @@ def failures_table(report: "Report") -> pl.DataFrame:
 
 def _card(report: "Report", model: str) -> dict[str, Any]:
     if card := report.cards.get(model):
-        return {
-            **plain(card.failure),
-            "kind": card.failure.kind,
-            "stands": card.failure.stands,
-            "absence": None,
-        }
+        failure = card.failure
+        return {**plain(failure), "kind": failure.kind, "stands": failure.stands, "absence": None}
     blank = dict.fromkeys([*_FAILURE_COLUMNS, "kind", "stands"])
     return blank | {"model": model, "absence": report.card_remarks[model]}
 
@@ -136,5 +132,5 @@ def _pairs(report: "Report", order: Sequence[int]) -> pl.DataFrame:
 def _items(report: "Report") -> pl.DataFrame:
     return report.failures.items.drop("item").with_columns(
         models=report.outcomes.finishers,
-        pass_rate=pl.Series(report.item_pass_rates, nan_to_null=True),
+        pass_rate=pl.Series(report.outcomes.pass_rates, nan_to_null=True),
     )

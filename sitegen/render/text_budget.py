@@ -148,7 +148,7 @@ def _item_costs(
         kept = np.minimum(of_part, clipped_length(part, longest))
         if part in PARTS:  # stored once for the item, unless its attempts differ
             np.maximum.at(usual := np.zeros(n_items, dtype=kept.dtype), item, kept)
-            differs = report.cautions.differing.prompts & (part == "prompt")
+            differs = report.cautions.varied_prompts & (part == "prompt")
             of_items += usual * ~differs * float(grown.get(part, 1))
             kept *= differs[item] | (kept != usual[item])
         of_attempts += kept * float(grown.get(part, 1))

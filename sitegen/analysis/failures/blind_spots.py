@@ -50,21 +50,15 @@ def find_blind_spots(failures: Failures, outcomes: Outcomes, families: Families)
     found = np.argwhere((strength > bars).all(axis=0)).tolist()
     items, failed, expected, strength = items[0], failed[0], expected[0], strength[0]
 
-    spots = [
-        (
-            models[model],
-            BlindSpot(
-                family=names[family],
-                items=int(items[model, family]),
-                failures=round(float(failed[model, family]), 6),
-                expected=round(float(expected[model, family]), 6),
-                cause=_cause(failures, outcomes, model, families.of_item == family, expected[model, family]),
-            ),
-        )
-        for model, family in sorted(found, key=lambda at: -strength[at[0], at[1]])
-    ]
-    by_model = {model: tuple(spot for owner, spot in spots if owner == model) for model in models}
-    strongest = next(((model, spot) for model, spot in spots if not spot.cause), None)
+    by_model: dict[str, tuple[BlindSpot, ...]] = dict.fromkeys(models, ())
+    strongest = None
+    for model, family in sorted(found, key=lambda at: -strength[at[0], at[1]]):
+        at = model, family
+        cause = _cause(failures, outcomes, model, families.of_item == family, expected[at])
+        counts = int(items[at]), round(float(failed[at]), 6), round(float(expected[at]), 6)
+        spot = BlindSpot(names[family], *counts, cause)
+        by_model[models[model]] += (spot,)
+        strongest = strongest or (None if cause else (models[model], spot))
     return BlindSpots(items, failed, expected, by_model, strongest)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import Counts, Flags, Floats, model_bounds, ratio
+from sitegen.analysis.arrays import PRIVATE, Counts, Flags, Floats, model_bounds, ratio
 from sitegen.analysis.failures.doubts import named_doubts, with_doubts
 from sitegen.analysis.outcomes import Outcomes, count_cells
 from sitegen.answers.summary import TextSummary
@@ -16,9 +16,8 @@ from sitegen.results.table import Results
 
 STATUSES = ("confirmed", "not_reproduced", "pending")
 Status = pl.Enum(STATUSES)
+Starts = list[int]  # the first row of each model, and the end of the last
 BANDS = ((0.8, 1.0), (0.6, 0.8), (0.4, 0.6), (0.2, 0.4), (0.0, 0.2))  # of p; an edge is in the easier one
-
-_PRIVATE = {"private": True}  # in no table of report.json or of the downloads
 
 
 @dataclass(frozen=True)
@@ -43,16 +42,16 @@ class Failure:
     suspect_attempts: int
     suspect_key: bool
     prompt_differs: bool
-    kind: str = field(metadata=_PRIVATE)  # of the attempt that is shown
-    lacks: str | None = field(metadata=_PRIVATE)  # the evidence that this attempt lacks
-    replay_outages: int = field(metadata=_PRIVATE)  # failed replays that were request errors or empty
-    upheld: bool = field(metadata=_PRIVATE)  # the author checked the attempt that is shown
-    doubts: tuple[str, ...] = field(metadata=_PRIVATE)
-    contested: bool = field(metadata=_PRIVATE)  # its doubts keep it from counting against the model in public
-    stands: bool = field(metadata=_PRIVATE)  # a wrong answer, with evidence and not contested
-    red: bool = field(metadata=_PRIVATE)  # a clear case of only this model failing
-    item: int = field(metadata=_PRIVATE)
-    row: int = field(metadata=_PRIVATE)  # the first failed attempt
+    kind: str = field(metadata=PRIVATE)  # of the attempt that is shown
+    lacks: str | None = field(metadata=PRIVATE)  # the evidence that this attempt lacks
+    replay_outages: int = field(metadata=PRIVATE)  # failed replays that were request errors or empty
+    upheld: bool = field(metadata=PRIVATE)  # the author checked the attempt that is shown
+    doubts: tuple[str, ...] = field(metadata=PRIVATE)
+    contested: bool = field(metadata=PRIVATE)  # its doubts keep it from counting against the model in public
+    stands: bool = field(metadata=PRIVATE)  # a wrong answer, with evidence and not contested
+    red: bool = field(metadata=PRIVATE)  # a clear case of only this model failing
+    item: int = field(metadata=PRIVATE)
+    row: int = field(metadata=PRIVATE)  # the first failed attempt
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,7 @@ class Failures:
     basis: str  # "confirmed" or "unconfirmed"
     models: tuple[str, ...]
     items: pl.DataFrame
-    starts: tuple[int, ...]
+    starts: Starts
 
     def of(self, model: int) -> pl.DataFrame:
         return self.table[self.starts[model] : self.starts[model + 1]]
@@ -90,7 +89,9 @@ class Failures:
 def find_failures(
     results: Results, outcomes: Outcomes, summary: TextSummary, suspect_keys: Flags
 ) -> Failures:
-    table = _with_evidence(_first_failures(summary.failed), results, outcomes)
+    table = _first_failures(summary.failed)
+    starts = model_bounds(table["model"].to_numpy(), len(results.models))
+    table = _with_evidence(table, results, outcomes, starts)
     item, p = table["item"].to_numpy(), table["others_pass_rate"]
     table = table.with_columns(
         status=_status(results.config),
@@ -101,16 +102,10 @@ def find_failures(
         prompt_differs=results.questions["question_differs"].to_numpy()[item],
     )
     confirmed, pending = ((table["status"] == status).sum() for status in ("confirmed", "pending"))
-    unconfirmed = confirmed == 0 and 2 * pending > table.height
-    table = table.with_columns(published=pl.col("status") == ("pending" if unconfirmed else "confirmed"))
-    starts = _starts(table, len(results.models))
-    return Failures(
-        table=_in_order(with_doubts(table), results, outcomes, starts),
-        basis="unconfirmed" if unconfirmed else "confirmed",
-        models=results.models,
-        items=results.items,
-        starts=starts,
-    )
+    basis = "unconfirmed" if confirmed == 0 and 2 * pending > table.height else "confirmed"
+    table = table.with_columns(published=pl.col("status") == (basis if basis == "confirmed" else "pending"))
+    table = _in_order(with_doubts(table), results, outcomes, starts)
+    return Failures(table, basis, results.models, results.items, starts)
 
 
 def band_of(p: Floats) -> Counts:
@@ -119,10 +114,6 @@ def band_of(p: Floats) -> Counts:
     for low, _ in BANDS:
         band -= rounded >= low
     return band
-
-
-def _starts(table: pl.DataFrame, n_models: int) -> tuple[int, ...]:
-    return tuple(model_bounds(table["model"].to_numpy(), n_models))
 
 
 def _first_failures(failed: pl.DataFrame) -> pl.DataFrame:
@@ -145,15 +136,13 @@ def _first_failures(failed: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_evidence(table: pl.DataFrame, results: Results, outcomes: Outcomes) -> pl.DataFrame:
+def _with_evidence(table: pl.DataFrame, results: Results, outcomes: Outcomes, starts: Starts) -> pl.DataFrame:
     model, item = table["model"].to_numpy(), table["item"].to_numpy()
-    reruns = count_cells(results, (pl.col("phase") == RERUN) & pl.col("finished"))[model, item].astype(
-        np.int32
-    )
+    rerun = (pl.col("phase") == RERUN) & pl.col("finished")
+    reruns = count_cells(results, rerun)[model, item].astype(np.int32)
     others = (outcomes.finishers - 1).astype(np.int16)[item]
     flawless = (outcomes.finished & (outcomes.passes == outcomes.attempts)).sum(axis=0, dtype=np.int16)[item]
     p: Floats = np.empty(table.height)
-    starts = _starts(table, len(results.models))
     for number, (start, end) in enumerate(itertools.pairwise(starts)):
         p[start:end] = outcomes.weights(outcomes.shares(number), number)[item[start:end]]
     return table.with_columns(
@@ -174,9 +163,7 @@ def _status(config: Config) -> pl.Expr:
     return pl.when(confirmed).then(names[0]).when(ruled_out).then(names[1]).otherwise(names[2])
 
 
-def _in_order(
-    table: pl.DataFrame, results: Results, outcomes: Outcomes, starts: tuple[int, ...]
-) -> pl.DataFrame:
+def _in_order(table: pl.DataFrame, results: Results, outcomes: Outcomes, starts: Starts) -> pl.DataFrame:
     """Easiest first. The sorts are stable, and rows arrive in the order of ids."""
     level = results.items["level"].cast(pl.Float64).fill_null(np.inf).to_numpy()
     family = results.items["family"].rank("dense").to_numpy()

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import FEW_CASES, Counts, Floats, ratio, share
+from sitegen.analysis.arrays import FEW_CASES, PRIVATE, Counts, Floats, ratio, share
 from sitegen.analysis.failures.candidates import BANDS, Failures, band_of
 from sitegen.analysis.outcomes import Outcomes
 from sitegen.support import limits
 
 # Empty levels are filled in unless the labels are further apart than this.
 _MAX_LEVEL_SPAN = 60
-FEWEST_MEASURING = 4  # models; with fewer, p says little of how hard an item is
-_MOST_KEPT_CELLS = 20_000  # several pages and tables show the same cell
+_FEWEST_MEASURING = 4  # models; with fewer, p says little of how hard an item is
 
 
 @dataclass(frozen=True)
@@ -30,8 +28,8 @@ class Cell:
     not_rerun: bool  # it has failures and none was replayed
     published_rate: float | None
     failure_rate: float | None  # the mean of 1 − x
-    red: int = field(metadata={"private": True})  # the solo ones that stand
-    items: int = field(metadata={"private": True})  # what the rates rest on: more models add no items
+    red: int = field(metadata=PRIVATE)  # the solo ones that stand
+    items: int = field(metadata=PRIVATE)  # what the rates rest on: more models add no items
 
     @property
     def unsettled(self) -> bool:
@@ -58,34 +56,24 @@ class Breakdown:
 
     def cell(self, model: int | list[int] | None = None, group: int | None = None) -> Cell:
         """None stands for all models, or all groups."""
-        if isinstance(model, list) or self.cases.size > _MOST_KEPT_CELLS:
-            return self._count(model, group)
-        if (model, group) not in self._cells:
-            self._cells[model, group] = self._count(model, group)
-        return self._cells[model, group]
-
-    @cached_property
-    def _cells(self) -> dict[tuple[int | None, int | None], Cell]:
-        return {}
-
-    def _count(self, model: int | list[int] | None, group: int | None) -> Cell:
-        at = (slice(None) if model is None else model, slice(None) if group is None else group)
-        parts: tuple[Any, ...] = (
-            self.cases,
-            self.published,
-            self.solo,
-            self.red,
-            self.pending,
-            self.replayed,
-            self.failed,
-        )
+        at: Any = (slice(None) if model is None else model, slice(None) if group is None else group)
         single = isinstance(model, int) and group is not None
-        cases, published, solo, red, pending, replayed, failed = [
-            part.item(at) if single else part[at].sum().item() for part in parts
-        ]
-        rates = share(published, cases), share(failed, cases)
-        items = min(cases, int(self.items[at[1]].sum()))
-        return Cell(cases, published, solo, pending, pending > 0 and not replayed, *rates, red, items)
+
+        def total(counts: np.ndarray) -> Any:
+            return counts.item(at) if single else counts[at].sum().item()
+
+        cases, published, pending = total(self.cases), total(self.published), total(self.pending)
+        return Cell(
+            cases=cases,
+            published=published,
+            solo=total(self.solo),
+            pending=pending,
+            not_rerun=pending > 0 and not total(self.replayed),
+            published_rate=share(published, cases),
+            failure_rate=share(total(self.failed), cases),
+            red=total(self.red),
+            items=min(cases, int(self.items[at[1]].sum())),
+        )
 
 
 def break_down(failures: Failures, outcomes: Outcomes, group: Counts, n_groups: int) -> Breakdown:
@@ -122,24 +110,6 @@ def break_down(failures: Failures, outcomes: Outcomes, group: Counts, n_groups: 
     )
 
 
-@dataclass(frozen=True)
-class Peak:
-    """The groups that tie for the most of something."""
-
-    groups: tuple[int, ...]
-    count: int
-    share: float | None  # one such group's share of the whole
-
-
-def peak(counts: Counts) -> Peak | None:
-    most = int(counts.max(initial=0))
-    return (
-        Peak(tuple(np.flatnonzero(counts == most).tolist()), most, share(most, counts.sum()))
-        if most
-        else None
-    )
-
-
 @dataclass(frozen=True, eq=False)
 class Families:
     names: tuple[str, ...]  # by code point; a family's number is its position here
@@ -154,24 +124,10 @@ class Families:
     def named(self, groups: Iterable[int]) -> list[str]:
         return [self.names[group] for group in groups]
 
-    def peak_for(self, model: int) -> Peak | None:
-        return peak(self.counts.published[model])
-
     def worst_for(self, model: int) -> list[int]:
         """The families in which a model has failures, most published ones first."""
         order = np.lexsort((-self.counts.pending[model], -self.counts.published[model]))
         return [family for family in order.tolist() if self.counts.failed[model, family] > 0]
-
-
-def _most_failed(rate: Floats, items: Counts) -> tuple[int, ...]:
-    """The groups with the highest rate. One with few items counts only if no larger one has a failure."""
-    if rate[items >= FEW_CASES].any():
-        rate = rate * (items >= FEW_CASES)
-    return tuple(np.flatnonzero((rate == rate.max()) & (rate > 0)).tolist())
-
-
-def _failure_rates(failed: Floats, cases: Counts) -> Floats:
-    return np.nan_to_num(ratio(failed, cases)).round(12)
 
 
 def number_families(items: pl.DataFrame) -> tuple[tuple[str, ...], Counts]:
@@ -185,14 +141,17 @@ def count_families(
     counts = break_down(failures, outcomes, of_item, len(names))
     published, cases = counts.published.sum(axis=0), counts.cases.sum(axis=0)
     failed = counts.failed.sum(axis=0)
-    rate, unpassed = _failure_rates(failed, cases), (cases > 0) & (failed == cases)
+    rate, unpassed = ratio(failed, cases, 0.0).round(12), (cases > 0) & (failed == cases)
+    # A family with few items is the hardest only if no larger one has a failure.
+    large = rate * (counts.items >= FEW_CASES)
+    eligible = large if large.any() else rate
     return Families(
         names=names,
         of_item=of_item,
         counts=counts,
         most_failed_first=tuple(np.lexsort((-counts.pending.sum(axis=0), -published)).tolist()),
         hardest_first=tuple(np.lexsort((-cases, -rate)).tolist()),
-        hardest=_most_failed(rate, counts.items),
+        hardest=tuple(np.flatnonzero((eligible == eligible.max()) & (eligible > 0)).tolist()),
         unpassed=tuple(names[family] for family in np.flatnonzero(unpassed).tolist()),
         unpassed_items=int(counts.items[unpassed].sum()),
     )
@@ -242,7 +201,7 @@ class MeasuredLevels:
 
 
 def measure_levels(failures: Failures, outcomes: Outcomes, leaders: Iterable[str]) -> MeasuredLevels | None:
-    if len(failures.models) < FEWEST_MEASURING:
+    if len(failures.models) < _FEWEST_MEASURING:
         return None
     bands = np.stack([band_of(outcomes.others_pass_rate(model)) for model in range(len(failures.models))])
     easy = pl.col("published") & (pl.col("band") == 0)

@@ -1,6 +1,7 @@
 """How models fail: near misses on length, trap answers, and verdicts that flip between samples."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 
 from sitegen.analysis.arrays import number, share
 from sitegen.analysis.outcomes import Outcomes, count_cells
+from sitegen.analysis.runs import each_model, finished_runs, totals_by_model
 from sitegen.answers.summary import TextSummary
 from sitegen.results.schema import MAIN, STABILITY
 from sitegen.results.table import Results
@@ -43,11 +45,11 @@ class Habits:
     """Each table holds only the models for which it was measured."""
 
     near_misses: dict[str, NearMisses]
-    near_miss_total: Rate | None  # off by one
+    near_miss_total: Rate  # off by one
     traps: dict[str, Rate]
-    trap_total: Rate | None
+    trap_total: Rate
     flips: dict[str, Flips]
-    flip_total: Rate | None
+    flip_total: Rate
 
     @property
     def measured(self) -> bool:
@@ -55,46 +57,33 @@ class Habits:
 
 
 def find_habits(results: Results, outcomes: Outcomes, summary: TextSummary) -> Habits:
-    misses, traps, flips = _near_misses(results), _traps(results, summary), _flips(results, outcomes)
-    return Habits(
-        near_misses=misses,
-        near_miss_total=_total([(habit.off_by_one, habit.failures) for habit in misses.values()]),
-        traps=traps,
-        trap_total=_total([(habit.count, habit.cases) for habit in traps.values()]),
-        flips=flips,
-        flip_total=_total([(habit.count, habit.cases) for habit in flips.values()]),
-    )
+    misses, flips, trapped = _near_misses(results), _flips(results, outcomes), pl.col("trapped")
+    with_traps = summary.failed.lazy().filter(trapped.is_not_null(), phase=MAIN)
+    counted = totals_by_model(results, with_traps, count=trapped.sum(), cases=pl.len())
+    traps = {model: Rate(**counts, share=share(*counts.values())) for model, counts in counted.items()}
+    by_one = [Rate(found.off_by_one, found.failures, found.off_by_one_share) for found in misses.values()]
+    return Habits(misses, _total(by_one), traps, _total(traps.values()), flips, _total(flips.values()))
 
 
-def _total(rates: list[tuple[int, int]]) -> Rate | None:
-    count, cases = sum(count for count, _ in rates), sum(cases for _, cases in rates)
-    return Rate(count, cases, share(count, cases)) if cases else None
+def _total(rates: Collection[Rate]) -> Rate:
+    count, cases = sum(rate.count for rate in rates), sum(rate.cases for rate in rates)
+    return Rate(count, cases, share(count, cases))
 
 
 def _near_misses(results: Results) -> dict[str, NearMisses]:
     if not results.has("length_target", "length_actual"):
         return {}
     error = pl.col("length_actual") - pl.col("length_target")
-    missed = results.verdicts.filter("finished", ~pl.col("passed"), error != 0, phase=MAIN).select(
-        "model", error=error
-    )
+    missed = finished_runs(results).filter(~pl.col("passed"), error != 0).select("model", error=error)
     found = {}
-    for (model,), rows in missed.group_by("model", maintain_order=True):
+    for model, rows in each_model(results, missed.collect()):
         errors = rows["error"].to_numpy()
         n, by_one, short = len(errors), int((np.abs(errors) == 1).sum()), int((errors < 0).sum())
         spread = number(errors.std(ddof=1) if n > 1 else math.nan)
-        found[results.models[model]] = NearMisses(
+        found[model] = NearMisses(
             n, by_one, share(by_one, n), short, share(short, n), number(errors.mean()), spread
         )
     return found
-
-
-def _traps(results: Results, summary: TextSummary) -> dict[str, Rate]:
-    wrong = summary.failed.select("model", "phase", "trapped").filter(
-        pl.col("trapped").is_not_null(), phase=MAIN
-    )
-    counted = wrong.group_by("model").agg(pl.col("trapped").sum(), pl.len()).sort("model")
-    return {results.models[model]: Rate(count, n, share(count, n)) for model, count, n in counted.iter_rows()}
 
 
 def _flips(results: Results, outcomes: Outcomes) -> dict[str, Flips]:
@@ -102,9 +91,8 @@ def _flips(results: Results, outcomes: Outcomes) -> dict[str, Flips]:
     sources = {"main": outcomes}
     if (results.verdicts["phase"] == STABILITY).any():
         sampled = (pl.col("phase") == STABILITY) & pl.col("finished")
-        sources["stability"] = Outcomes(
-            count_cells(results, sampled), count_cells(results, sampled & pl.col("passed"))
-        )
+        passed = sampled & pl.col("passed")
+        sources["stability"] = Outcomes(count_cells(results, sampled), count_cells(results, passed))
     found = {}
     for source, counts in sources.items():
         repeated = (counts.attempts >= 2).sum(axis=1).tolist()

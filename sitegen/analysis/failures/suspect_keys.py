@@ -1,4 +1,4 @@
-"""Suspect keys: items on which the best models agree with each other and not with the expected answer."""
+"""Suspect keys and suspect passes: where the answers speak against the grader."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import Flags, number, ratio
+from sitegen.analysis.arrays import PRIVATE, Flags, number, ratio
 from sitegen.analysis.outcomes import Outcomes
 from sitegen.answers.attempt_text import items_under
 from sitegen.answers.summary import TextSummary
@@ -18,6 +18,8 @@ JUDGES = 3
 
 @dataclass(frozen=True)
 class SuspectKey:
+    """An item on which the best models agree with each other and not with the expected answer."""
+
     item_id: str
     family: str
     pass_rate: float | None
@@ -25,8 +27,8 @@ class SuspectKey:
     agreeing: int  # all the models that gave their answer
     answering: int  # the models that gave any answer
     strength: float  # the share of those that agree, plus the share of the family's items with a suspect key
-    item: int = field(metadata={"private": True})
-    row: int = field(metadata={"private": True})  # an attempt that gives their answer
+    item: int = field(metadata=PRIVATE)
+    row: int = field(metadata=PRIVATE)  # an attempt that gives their answer
 
 
 def find_suspect_keys(
@@ -49,27 +51,16 @@ def find_suspect_keys(
     agreed = (
         attempts.filter(doubted[attempts["item"].to_numpy()])
         .group_by("item", maintain_order=True)
-        .agg(
-            pl.col("row").first(),
-            answer.first(),
-            agree=(answer.null_count() == 0) & (answer.min() == answer.max()),
-        )
+        .agg(pl.first("row"), answer.first(), agree=(answer.null_count() == 0) & (answer.n_unique() == 1))
         .filter("agree")
     )
-    described = _strongest_first(agreed, results, outcomes, summary)
     return tuple(
         SuspectKey(
-            item_id=item_id,
-            family=family,
-            pass_rate=number(pass_rate[item]),
-            models=tuple(results.models[judge] for judge in judges if outcomes.finished[judge, item]),
-            agreeing=agreeing,
-            answering=answering,
-            strength=strength,
-            item=item,
-            row=row,
+            **key,
+            pass_rate=number(pass_rate[key["item"]]),
+            models=tuple(results.models[judge] for judge in judges if outcomes.finished[judge, key["item"]]),
         )
-        for item, item_id, family, row, agreeing, answering, strength in described.iter_rows()
+        for key in _strongest_first(agreed, results, outcomes, summary).iter_rows(named=True)
     )
 
 
@@ -93,13 +84,9 @@ def _strongest_first(
         .agg(agreeing=agrees.any(), silent=(~agrees & (pl.col("kind") != "wrong")).all())
     )
     never_passed = outcomes.passes[by_model["model"].to_numpy(), by_model["item"].to_numpy()] == 0
-    counts = (
-        by_model.with_columns(pl.col("silent") & pl.Series(never_passed)).drop("model").group_by("item").sum()
-    )
-    keys = agreed.join(counts, on="item")
-    keys = keys.with_columns(
-        answering=pl.Series(outcomes.finishers[keys["item"].to_numpy()]) - pl.col("silent")
-    )
+    by_model = by_model.with_columns(pl.col("silent") & pl.Series(never_passed)).drop("model")
+    keys = agreed.join(by_model.group_by("item").sum(), on="item")
+    keys = keys.with_columns(answering=pl.Series(outcomes.finishers).gather(keys["item"]) - pl.col("silent"))
     items = results.items.select("item_id", "family", family_items=pl.len().over("family"))
     strength = pl.col("agreeing") / pl.col("answering") + pl.len().over("family") / pl.col("family_items")
     return (
@@ -107,3 +94,24 @@ def _strongest_first(
         .select("item", "item_id", "family", "row", "agreeing", "answering", strength=strength.round(9))
         .sort("strength", "item", descending=[True, False])
     )
+
+
+@dataclass(frozen=True)
+class SuspectPass:
+    """An attempt that passed with plainly another number or option than the key."""
+
+    model: str
+    item_id: str
+    family: str
+    attempt: int
+    after_reasoning: bool  # the other value is what follows the reasoning, and not the extracted answer
+    item: int = field(metadata=PRIVATE)
+    row: int = field(metadata=PRIVATE)
+
+
+def find_suspect_passes(results: Results, summary: TextSummary) -> tuple[SuspectPass, ...]:
+    """By model, then by item."""
+    attempts = results.verdicts.select("row", "model", "item", "attempt")
+    found = attempts.join(summary.suspect_passes, on="row", maintain_order="left")
+    named = found.hstack(results.items.select("item_id", "family")[found["item"]])
+    return tuple(SuspectPass(**row | {"model": results.models[row["model"]]}) for row in named.to_dicts())

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.analysis.arrays import Counts, Flags, Floats, number
+from sitegen.analysis.arrays import PRIVATE, Counts, Flags, Floats, number
 from sitegen.analysis.outcomes import Grading
 from sitegen.analysis.ranking.bootstrap import Draws, resample_groups, resample_items
 from sitegen.analysis.ranking.contest import Contest, set_contest, within_reach
 from sitegen.analysis.ranking.entrants import find_entrants
 from sitegen.analysis.ranking.leaderboard import Leaderboard, Standing
 from sitegen.analysis.ranking.mean_scores import mean_scores
-from sitegen.analysis.ranking.ranker import Race, in_order, rank
-from sitegen.analysis.ranking.ways import Way
+from sitegen.analysis.ranking.ranker import Race, rank
+from sitegen.analysis.ranking.ways import Way, in_order
 from sitegen.analysis.ranking.weighing import Scope, Weighing, score_models
 from sitegen.config.measure import Measure
 from sitegen.results.table import Results
@@ -40,7 +40,7 @@ class Alternative:
     same_order: bool
     same_leaders: bool
     repeats_published: bool  # on these results it changes nothing that is scored
-    overturns: bool = field(metadata={"private": True})  # the published best is clearly beaten
+    overturns: bool = field(metadata=PRIVATE)  # the published best is clearly beaten
 
     @property
     def changes_verdict(self) -> bool:

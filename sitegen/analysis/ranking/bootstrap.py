@@ -27,9 +27,8 @@ def resample_items(
     draws = {weighing: np.full((resamples, n_models), np.inf) for weighing in wanted}
     with progress("Resampling", n_items, "item") as advance:
         draw = _drawn if n_items <= MOST_DRAWN_ITEMS else _normal
-        for (weighing, models), scores in zip(
-            wanted.items(), draw(wanted, resamples, seed, advance), strict=True
-        ):
+        for weighing, scores in zip(wanted, draw(wanted, resamples, seed, advance), strict=True):
+            models = wanted[weighing]
             if isinstance(weighing.outcomes, MeanScores):
                 # Verdicts often tie in a draw, which makes up for narrow draws. Scores do not, so without
                 # this a model would beat its equal on 20 items in 7% of runs.

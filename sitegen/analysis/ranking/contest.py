@@ -8,8 +8,8 @@ import numpy as np
 from sitegen.analysis.arrays import Counts, Flags, Floats
 from sitegen.analysis.outcomes import Grading, Outcomes
 from sitegen.analysis.ranking.bootstrap import Draws
-from sitegen.analysis.ranking.ranker import Race, in_order
-from sitegen.analysis.ranking.ways import Way
+from sitegen.analysis.ranking.ranker import Race
+from sitegen.analysis.ranking.ways import Way, in_order
 from sitegen.analysis.ranking.weighing import Scope, Scores, Weighing
 from sitegen.config.measure import Measure
 

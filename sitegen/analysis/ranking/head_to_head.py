@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sitegen.analysis.arrays import SAME_SCORE, Counts
-from sitegen.analysis.ranking.leaderboard import Leaderboard
+from sitegen.analysis.ranking.leaderboard import CLEAR_SHARE, Leaderboard
 
 # The first that holds is the verdict.
 VERDICTS = (
@@ -36,7 +36,7 @@ def judge_pairs(models: Sequence[str], board: Leaderboard) -> Counts:
         gap <= SAME_SCORE,
         pairs.beats & leader,
         pairs.beats,
-        pairs.by_chance,
+        pairs.lower < CLEAR_SHARE,
     ]
     verdict = np.select(tests, range(len(tests)), len(tests)).astype(np.uint8)
     return np.where(place[:, None] < place, verdict, verdict.T)

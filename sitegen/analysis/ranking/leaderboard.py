@@ -1,14 +1,32 @@
 """A leaderboard as the pages and downloads read it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from sitegen.analysis.arrays import Flags
-from sitegen.analysis.ranking.pairs import Pairs
+from sitegen.analysis.arrays import PRIVATE, Counts, Flags, Floats
 from sitegen.config.measure import Measure
 
-_PRIVATE = {"private": True}
+CLEAR_SHARE, CLEAR_ITEMS = 0.975, 6
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Every model against every other, in the order of the models' names; [a, b] is about a against b."""
+
+    lower: Floats  # share of draws in which a scores lower
+    ahead: Counts  # items on which a has the higher x
+    shared: Counts  # items that both finished
+
+    @cached_property
+    def beats(self) -> Flags:
+        return (self.lower >= CLEAR_SHARE) & (self.ahead >= CLEAR_ITEMS)
+
+    def rank_range(self, model: int, rank: int, ranked: Flags) -> tuple[int, int]:
+        """From behind those that clearly beat it, to ahead of those that it clearly beats."""
+        beaten, beating = int(self.beats[ranked, model].sum()), int(self.beats[model, ranked].sum())
+        return min(rank, 1 + beaten), max(rank, int(ranked.sum()) - beating)
 
 
 @dataclass(frozen=True)
@@ -52,7 +70,7 @@ class Standing:
     place_if_gaps_fail: int | None = None
     result_if_gaps_fail: float | None = None
     pass_rate_if_gaps_fail: float | None = None
-    result: Estimate = field(default=Estimate(), metadata=_PRIVATE)
+    result: Estimate = field(default=Estimate(), metadata=PRIVATE)
 
 
 @dataclass(frozen=True)
@@ -63,7 +81,7 @@ class Contender:
     reason: str  # "chance", "few_items", "flat" or "unfinished"
     behind_share: float  # of the draws, those in which the best-scoring model scores lower
     behind_items: int
-    equal: bool = field(metadata=_PRIVATE)  # it has the best score too, which needs no other reason
+    equal: bool = field(metadata=PRIVATE)  # it has the best score too, which needs no other reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +93,7 @@ class Leaderboard:
     obstacle: str | None  # why there are no leaders: "no_model", "one_model" or "no_shared_items"
     pairs: Pairs
     flat_weights: bool = False  # the weighted score had to do without weights
-    scored: Flags = field(
-        default_factory=lambda: np.ones(0, np.bool_)
-    )  # by item: those that the figures are of
+    scored: Flags = field(default_factory=lambda: np.ones(0, np.bool_))  # the items that the figures are of
     common_items: int = 0
 
     @property

@@ -1,12 +1,11 @@
 """Strict against lenient grading."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise, starmap
 
 import numpy as np
 import polars as pl
 
-from sitegen.analysis.arrays import model_bounds, share
+from sitegen.analysis.arrays import PRIVATE, share
 from sitegen.analysis.failures.candidates import Failure, Failures
 from sitegen.analysis.failures.clusters import Families
 from sitegen.analysis.ranking.leaderboard import Estimate, Leaderboard
@@ -31,8 +30,8 @@ class Shift:
     reversed: int
     strict_pass_rate: float | None
     lenient_pass_rate: float | None
-    strict: Estimate = field(metadata={"private": True})  # in the measure that the ranks follow
-    lenient: Estimate = field(metadata={"private": True})
+    strict: Estimate = field(metadata=PRIVATE)  # in the measure that the ranks follow
+    lenient: Estimate = field(metadata=PRIVATE)
 
 
 @dataclass(frozen=True)
@@ -79,17 +78,14 @@ def compare_gradings(
     graded = (pl.col("phase") == MAIN) & pl.col("finished")
     passed, passed_leniently = pl.col("passed"), lenient_verdict(results, summary)
     assert passed_leniently is not None
-    failed, forgiven, reversed_ = results.verdicts.select(
-        failed=graded & ~passed,
+    flags = results.verdicts.select(
+        "model",
+        failures=graded & ~passed,
         forgiven=graded & ~passed & passed_leniently,
         reversed=graded & passed & ~passed_leniently,
     )
-    bounds = model_bounds(results.verdicts["model"].to_numpy(), len(results.models))
-    rows_of = dict(zip(results.models, starmap(slice, pairwise(bounds)), strict=True))
-
-    def count(rows: pl.Series, model: str) -> int:
-        return int(rows[rows_of[model]].sum())
-
+    counts = flags.group_by("model").sum().rows_by_key("model", named=True, unique=True)
+    totals = flags.drop("model").sum().row(0, named=True)
     other = {standing.model: standing for standing in lenient.standings}
     shifts = tuple(
         Shift(
@@ -99,9 +95,7 @@ def compare_gradings(
             lenient_score=other[standing.model].score,
             strict_rank=standing.rank,
             lenient_rank=other[standing.model].rank,
-            failures=count(failed, standing.model),
-            forgiven=count(forgiven, standing.model),
-            reversed=count(reversed_, standing.model),
+            **counts[results.models.index(standing.model)],
             strict_pass_rate=standing.pass_rate,
             lenient_pass_rate=other[standing.model].pass_rate,
             strict=standing.result,
@@ -109,9 +103,7 @@ def compare_gradings(
         )
         for standing in strict.standings
     )
-    by_family = np.bincount(
-        families.of_item[results.verdicts["item"].filter(forgiven).to_numpy()], minlength=1
-    )
+    by_family = np.bincount(families.of_item[results.verdicts["item"].filter(flags["forgiven"])], minlength=1)
     most_first = np.argsort(-by_family, kind="stable").tolist()
     checked = summary.failed.select("phase", "form", "compared").filter(automatic, phase=MAIN)
     by_form = checked.drop_nulls("form").group_by("form").len().sort("len", "form", descending=[True, False])
@@ -119,10 +111,8 @@ def compare_gradings(
         automatic=automatic,
         measure=strict.measure,
         shifts=shifts,
-        failures=int(failed.sum()),
-        forgiven=int(forgiven.sum()),
-        forgiven_share=share(int(forgiven.sum()), int(failed.sum())),
-        reversed=int(reversed_.sum()),
+        **totals,
+        forgiven_share=share(totals["forgiven"], totals["failures"]),
         forgiven_by_family={families.names[at]: int(by_family[at]) for at in most_first if by_family[at]},
         forgiven_by_form=dict(by_form.rows()),
         unexamined=checked.filter(~pl.col("compared"), pl.col("form").is_null()).height,
@@ -144,10 +134,8 @@ def _example(
         forgiven = forgiven.filter(public[forgiven["item"].to_numpy()])
         if forgiven.height:
             rarer_form = ~pl.col("form").is_in(forms[:1]).fill_null(False)
-            forgiven = forgiven.sort(
-                rarer_form, ~pl.col("highlighted"), "status", pl.col("depth") == 0, maintain_order=True
-            )
-            return failures.describe(forgiven.drop("depth").head(1))[0]
+            drawbacks = (rarer_form, ~pl.col("highlighted"), "status", pl.col("depth") == 0)
+            return failures.describe(forgiven.sort(drawbacks, maintain_order=True).head(1))[0]
         if not shift.forgiven:
             break
     return None

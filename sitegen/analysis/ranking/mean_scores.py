@@ -39,17 +39,13 @@ def mean_scores(results: Results, strict: Grading) -> Grading:
     if not results.has("score"):
         raise SitegenError("rank_by is mean_score, but the results have no score column.", fix=_FIX)
     rows = results.verdicts.filter("finished", phase=MAIN)
-    if (
-        "rank_by" not in results.config.stated
-    ):  # nobody was asked for scores, so some rows may have only a verdict
+    if "rank_by" not in results.config.stated:  # nobody was asked for scores, so some rows may lack one
         rows = rows.with_columns(pl.col("score").fill_null(pl.col("passed").cast(pl.Float64)))
     rows = rows.select("model", "item", "score")
     if (unscored := rows.filter(~pl.col("score").is_finite().fill_null(False))).height:
         models = listed(results.models[model] for model in unscored["model"].unique().sort())
-        lacking = counted(unscored.height, "finished attempt")
-        raise SitegenError(
-            f"rank_by is mean_score, but there is no score for {lacking} of {models}.", fix=_FIX
-        )
+        lacking = f"{counted(unscored.height, 'finished attempt')} of {models}"
+        raise SitegenError(f"rank_by is mean_score, but there is no score for {lacking}.", fix=_FIX)
     model, item, score = (column.to_numpy() for column in rows)
     lowest, highest = float(score.min(initial=0)), float(score.max(initial=1))
     sums = np.zeros(strict.published.attempts.shape)

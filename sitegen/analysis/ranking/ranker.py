@@ -7,9 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from sitegen.analysis.arrays import SAME_SCORE, Flags, Floats, number, wilson
-from sitegen.analysis.ranking.leaderboard import Contender, Estimate, Leaderboard, Standing
-from sitegen.analysis.ranking.pairs import CLEAR_SHARE, Pairs, clearly, compare_pairs
-from sitegen.analysis.ranking.ways import Way
+from sitegen.analysis.ranking.leaderboard import (
+    CLEAR_SHARE,
+    Contender,
+    Estimate,
+    Leaderboard,
+    Pairs,
+    Standing,
+)
+from sitegen.analysis.ranking.ways import Way, in_order
 from sitegen.config.measure import Measure
 
 
@@ -39,7 +45,7 @@ class Race:
     @cached_property
     def survivors(self) -> dict[Way, list[int]]:
         ways = dict.fromkeys((self.published, *self.checks.values()))
-        return {way: unbeaten(way, self.ranked) for way in ways}
+        return {way: way.unbeaten(self.ranked) for way in ways}
 
     @cached_property
     def leaders(self) -> list[int]:
@@ -63,26 +69,10 @@ class Race:
         return estimates
 
 
-def in_order(scores: Floats, among: Flags) -> list[int]:
-    """Best first. Models are numbered by name, so names settle equal scores."""
-    return [model for model in np.argsort(scores, kind="stable").tolist() if among[model]]
-
-
-def unbeaten(way: Way, ranked: Flags) -> list[int]:
-    """The ranked models that no best-scoring one clearly beats, best first."""
-    order, left = in_order(way.score, ranked), ranked.copy()
-    # Every model with the best score has its say, or their names would decide who else leads.
-    for best in (model for model in order if way.score[model] <= way.score[order[0]] + SAME_SCORE):
-        lower = way.share_lower(best)
-        if (lower[left] >= CLEAR_SHARE).any():
-            left &= ~clearly(lower, way.items_ahead(best))
-    return [model for model in order if left[model]]
-
-
 def rank(models: Sequence[str], race: Race, scores_if_gaps_fail: Floats) -> Leaderboard:
     """Its rows have what any board has. A report adds its other measures, and why a model is not ranked."""
     way, ranked, leaders = race.published, race.ranked, race.leaders
-    pairs = compare_pairs(way.item_counts(), way.drawn)
+    pairs = way.pairs()
     wins = _win_rates(way.drawn, ranked) if leaders else np.full(len(models), np.nan)
     ranks = _ranks(way.score, race.order, leaders) if leaders else {}
 
@@ -121,12 +111,10 @@ def _win_rates(drawn: Floats, ranked: Flags) -> Floats:
 
 def _ranks(score: Floats, order: Sequence[int], leaders: Sequence[int]) -> dict[int, int]:
     ranks = dict.fromkeys(leaders, 1)
-    previous = None
-    for model in order:
-        if model not in ranks:
-            equal = previous is not None and score[model] - score[previous] <= SAME_SCORE
-            ranks[model] = ranks[previous] if equal and previous is not None else len(ranks) + 1
-            previous = model
+    others = [model for model in order if model not in ranks]
+    for at, model in enumerate(others):
+        equal = at and score[model] - score[others[at - 1]] <= SAME_SCORE
+        ranks[model] = ranks[others[at - 1]] if equal else len(ranks) + 1
     return ranks
 
 
@@ -134,9 +122,7 @@ def _place_with(score: float, model: int, race: Race) -> int | None:
     """Its place with this score among the others as they are published, if that is further down."""
     published = race.published.score
     rivals = np.delete(published, model)[np.delete(race.ranked, model)]
-    ahead, then_ahead = (
-        int((rivals < its_score - SAME_SCORE).sum()) for its_score in (published[model], score)
-    )
+    ahead, then_ahead = (int((rivals < value - SAME_SCORE).sum()) for value in (published[model], score))
     return then_ahead + 1 if race.ranked[model] and then_ahead > ahead else None
 
 
@@ -145,7 +131,7 @@ def _contender(name: str, model: int, race: Race, pairs: Pairs) -> Contender:
     if pairs.beats[best, model]:
         reason = next(reason for reason, way in race.checks.items() if model in race.survivors[way])
     else:
-        reason = "chance" if pairs.by_chance[best, model] else "few_items"
+        reason = "chance" if pairs.lower[best, model] < CLEAR_SHARE else "few_items"
     return Contender(
         model=name,
         reason=reason,

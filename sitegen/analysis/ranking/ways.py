@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitegen.analysis.arrays import SAME_SCORE, Counts, Flags, Floats
+from sitegen.analysis.ranking.leaderboard import CLEAR_ITEMS, CLEAR_SHARE, Pairs
 from sitegen.analysis.ranking.weighing import Scores, Weighing
 
 
@@ -37,26 +38,19 @@ class Way:
         )
 
     def among(self, models: Counts) -> "Way":
-        benchmarks = tuple((weighing, rows[models]) for weighing, rows in self.benchmarks)
-        return Way(
-            self.score[models],
-            self.drawn[:, models],
-            self.effective_items[models],
-            self.thin[models],
-            benchmarks,
-        )
+        figures = self.score[models], self.drawn[:, models], self.effective_items[models], self.thin[models]
+        return Way(*figures, tuple((weighing, rows[models]) for weighing, rows in self.benchmarks))
 
-    def share_lower(self, model: int) -> Floats:
-        """The share of draws in which the model scores lower than each model."""
-        lower: Floats = np.mean(self.drawn > self.drawn[:, [model]] + SAME_SCORE, axis=0)
-        return lower
-
-    def items_ahead(self, model: int) -> Counts:
-        """On how many items the model has a higher x than each model."""
-        ahead: Counts = np.sum(
-            [weighing.items_ahead(rows[model])[rows] for weighing, rows in self.benchmarks], axis=0
-        )
-        return ahead
+    def unbeaten(self, ranked: Flags) -> list[int]:
+        """The ranked models that no best-scoring one clearly beats, best first."""
+        order, left = in_order(self.score, ranked), ranked.copy()
+        # Every model with the best score has its say, or their names would decide who else leads.
+        for best in (model for model in order if self.score[model] <= self.score[order[0]] + SAME_SCORE):
+            behind = np.mean(self.drawn > self.drawn[:, [best]] + SAME_SCORE, axis=0) >= CLEAR_SHARE
+            if behind[left].any():
+                ahead = sum(weighing.items_ahead(rows[best])[rows] for weighing, rows in self.benchmarks)
+                left &= ~(behind & (ahead >= CLEAR_ITEMS))
+        return [model for model in order if left[model]]
 
     def meets(self, model: int) -> Flags:
         """Whether each model shares an item with this one, on every benchmark."""
@@ -65,13 +59,27 @@ class Way:
             met &= np.any(weighing.outcomes.finished & weighing.finished(rows[model]), axis=1)[rows]
         return met
 
-    def item_counts(self) -> tuple[Counts, Counts]:
-        """For every pair of models, the items on which the first is ahead, and those that they share."""
-        ahead, shared = np.sum(
-            [
-                [table[np.ix_(rows, rows)] for table in weighing.outcomes.item_counts]
-                for weighing, rows in self.benchmarks
-            ],
-            axis=0,
-        )
-        return ahead, shared
+    def pairs(self) -> Pairs:
+        tables = [
+            np.array(weighing.outcomes.item_counts)[:, rows[:, None], rows]
+            for weighing, rows in self.benchmarks
+        ]
+        ahead, shared = np.sum(tables, axis=0)
+        return Pairs(_shares_lower(self.drawn), ahead, shared)
+
+
+def in_order(scores: Floats, among: Flags) -> list[int]:
+    """Best first. Models are numbered by name, so names settle equal scores."""
+    return [model for model in np.argsort(scores, kind="stable").tolist() if among[model]]
+
+
+def _shares_lower(draws: Floats) -> Floats:
+    """By each draw's ranks, since small integers compare ten times faster than scores."""
+    order = np.argsort(draws, axis=1)
+    ordered = np.take_along_axis(draws, order, axis=1)
+    ranks = np.empty(draws.shape, dtype=np.int16)
+    np.put_along_axis(ranks, order, np.cumsum(np.diff(ordered, prepend=0) > SAME_SCORE, axis=1), axis=1)
+    # Without a score in a draw, a model is neither lower nor higher than another.
+    as_first, as_rival = (np.where(np.isnan(draws), np.int16(out), ranks).T.copy() for out in (2**15 - 1, -1))
+    counts = [np.bitwise_count(np.packbits(as_rival > first, axis=1)).sum(axis=1) for first in as_first]
+    return np.divide(counts, len(draws))

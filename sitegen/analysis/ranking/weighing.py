@@ -49,9 +49,7 @@ class Weighing:
         outcomes = self.outcomes
         shares = outcomes.shares(model) * self.finished(model) - SAME_SCORE
         rivals = enumerate(outcomes.finished)
-        return np.array(
-            [np.count_nonzero((shares > outcomes.shares(rival)) & finished) for rival, finished in rivals]
-        )
+        return np.array([np.count_nonzero((shares > outcomes.shares(at)) & done) for at, done in rivals])
 
     def finished(self, model: int) -> Flags:
         finished: Flags = self.outcomes.finished[model]
@@ -85,14 +83,14 @@ def score_models(weighing: Weighing) -> Scores:
         residuals = failures - weights * (failure / weight if weight else 0)
         squares = (np.square(part, out=part).sum() for part in (weights, residuals))
         rows.append((failure, weight, *squares, *map(np.count_nonzero, counted)))
-    failure, weight, squared_weights, squared_residuals, items, weighted, with_failure, with_pass = np.array(
-        rows
-    ).T
+    sums, counts = np.split(np.array(rows).T, 2)
+    failure, weight, squared_weights, squared_residuals = sums
+    items, weighted, with_failure, with_pass = counts.astype(np.int64)
     return Scores(
         weighing=weighing,
         score=np.round(ratio(failure, weight), 12),
-        items=items.astype(np.int64),
-        weighted_items=weighted.astype(np.int64),
+        items=items,
+        weighted_items=weighted,
         effective_items=ratio(weight**2, squared_weights),
         error=ratio(np.sqrt(squared_residuals), weight),
         thin=(with_failure < FEW_CASES) | (with_pass < FEW_CASES),

@@ -120,7 +120,7 @@ def _index(site: ReportPart, cells: Cells, text: ItemText) -> dict[str, Any]:
     report, items = site.report, site.report.items
     dispute = routes.dispute(site.config.repository, site.config.contact, *site.naming_benchmark("\0", "\0"))
     failed = flags_of(cells.failures["item"].to_numpy(), items.height)
-    flags = [~site.text.items, text.cut, report.has_suspect_key, report.cautions.differing.questions, failed]
+    flags = [~site.text.items, text.cut, report.has_suspect_key, report.cautions.doubted_questions, failed]
     return {
         "messages": site.messages.patterns(_MESSAGES),
         "pageRows": PAGE_ROWS,

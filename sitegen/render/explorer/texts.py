@@ -32,7 +32,7 @@ class Records:
         self.short, self.long = [no_lines], [no_lines]
         self.attempts, self.room, self._column_keys = Attempts(site.report), room, column_keys(site)
         self._gallery = site.gallery
-        self._reworded = site.report.cautions.differing.prompts
+        self._reworded = site.report.cautions.varied_prompts
         self._described = self.attempts.at_items(room.fits & bool(site.text.columns or self._column_keys))
         self.rows = self._described["row"].to_numpy()
         self._hashes = {part: np.zeros(len(room.fits), dtype=np.uint64) for part in PARTS}

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from sitegen.analysis.ranking.leaderboard import Estimate, Leaderboard
-from sitegen.analysis.ranking.pairs import CLEAR_SHARE
+from sitegen.analysis.ranking.leaderboard import CLEAR_SHARE, Estimate, Leaderboard
 from sitegen.analysis.suite import Suite
 from sitegen.config.measure import Measure
 from sitegen.render.charts.chart import Axis, axis_from_zero

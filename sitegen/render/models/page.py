@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from sitegen import routes
@@ -50,6 +51,7 @@ def model_pages(
         charted = len(report.models) <= MOST_MODELS and sum(row.cell.cases > 0 for row in by_level) > 1
         worst, address = families.worst_for(number), site.address(routes.model_file(model, ""))
         standing, figures = phrases.standing(site, model), list(phrases.figures(site, model))
+        published = families.counts.published[number]
         badge = Markdown().link(site.title, address + "badge.svg")
         yield site.page(
             routes.model_file(model),
@@ -73,7 +75,8 @@ def model_pages(
                 for at in worst[:_MOST_FAMILIES]
             ],
             more_families=max(len(worst) - _MOST_FAMILIES, 0),
-            peak=families.peak_for(number),
+            peak=int(published.max()),
+            peak_families=families.named(np.flatnonzero(published == published.max())),
             level_rows=by_level,
             level_charts=level_charts(site, by_level, model) if charted else [],
             shift=shifts.get(model),
