@@ -8,6 +8,13 @@ function allowBreaks(names) {
   }
 }
 
+// What every search box compares: text without case, accents or typographic forms. Most text is ASCII or Han, which is passed over.
+function foldText(text) {
+  const plain = (letters) => letters.normalize("NFKD").replace(/[\u0300-\u0337\u0339-\u036f\u00ad\u200b]/g, "") // U+0338 is the stroke of ≠
+    .replace(/[‘’‚ʼ′]/g, "'").replace(/[“”„]/g, '"').replace(/[‐-―−]/g, "-").replace(/[ßẞ]/g, "ss").replace(/[Σς]/g, "σ");
+  return text.replace(/[^\0-\x7f\u4e00-\u9fff]+/g, plain).toLowerCase();
+}
+
 // Now, and after Back or Forward, where a browser first puts back what the fields held.
 function onAddress(follow) {
   const read = () => follow(new URLSearchParams(location.search));
@@ -57,6 +64,22 @@ function makeSortable(table) {
   // A browser leaves a focused link where it is while any of it shows beside the column of names.
   addEventListener("focusin", ({ target }) => {
     if (target.matches?.(".matrix tr > * + * :focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
+
+  // "Show all" stands after what it reveals, so the keyboard goes on from the first thing that is new.
+  addEventListener("click", (event) => {
+    const summary = event.target.closest("summary.show-all");
+    if (!summary) return;
+    event.preventDefault();
+    const [fold, isShown] = [summary.parentNode, (node) => node.getClientRects().length > 0];
+    const hidden = [...fold.parentNode.querySelectorAll("tr, li, .card, .figure")].filter((node) => !isShown(node));
+    const before = scrollY;
+    fold.open = !fold.open;
+    const first = hidden.find(isShown);
+    if (!first) return summary.scrollIntoView({ block: "nearest" });
+    first.tabIndex = -1;
+    first.focus({ preventScroll: true });
+    scrollTo(scrollX, before); // or the browser would follow the control down the page
   });
 
   let opened = [];
