@@ -25,8 +25,8 @@ from sitegen.results.table import Results
 _FIGURE = re.compile(
     rf"(?P<group>family|level)(?::(?P<which>.+))?|(?P<tries>pass[@^])(?P<k>[1-9]\d{{0,5}})|{'|'.join(MEASURES)}"
 )
-_AMOUNT = re.compile(r"[~≈]?(.*\d.*?) ?([KMBT]?)", re.IGNORECASE)
-_POWERS = {"": 0, "K": 3, "M": 6, "B": 9, "T": 12}
+_AMOUNT = re.compile(r"[~≈]?(.*\d.*?) ?([KMBT]|万?亿?)", re.IGNORECASE)
+_POWERS = {"": 0, "K": 3, "M": 6, "B": 9, "T": 12, "万": 4, "亿": 8, "万亿": 12}
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def _fact(name: str, config: Config, models: Sequence[str]) -> BoardColumn:
     if not stated:
         figures = ["family", "level", "pass@1", "pass^1", *MEASURES]
         hint = did_you_mean(name, [*figures, *FACT_KEYS]) if key not in FACT_KEYS else ""
-        fix = f"{hint}Fill in a column of that name in {MODEL_TABLE}, use a figure ({', '.join(figures)})"
+        fix = f"{hint}Name a figure ({', '.join(figures)}) or a filled column of {MODEL_TABLE}"
         _refuse(name, "it is neither a figure nor stated for any model", fix)
     written = {model: stated[model] for model in models if model in stated}
     texts = {model: _text(fact, config.language) for model, fact in written.items()}

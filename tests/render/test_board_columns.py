@@ -94,6 +94,16 @@ def test_a_name_that_nothing_fills_is_refused(name, fix):
         columns_of(grid(a="P F").with_columns(family=pl.lit("algebra")), name)
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [(["128k", "~1.8T"], [128e3, 1.8e12]), (["1,5B", "70亿"], [1.5e9, 7e9]), (["Team 1", "2"], None)],
+)
+def test_sizes_are_read_as_people_write_them(written, meant):
+    models = {model: {"size": size} for model, size in zip("abc", [*written, "8x7B"], strict=True)}
+    found = columns_of(grid(a="P", b="F", c="F"), "size", models=models)["size"]
+    assert list(found.values()) == (meant or [*written, "8x7B"])
+
+
 def test_a_key_that_no_board_names_is_still_a_slip():
     with pytest.raises(api.SitegenError, match=r"unknown key models\.a\.sise"):
         columns_of(grid(a="P F"), "size", models={"a": {"size": "7B", "sise": "7B"}})
