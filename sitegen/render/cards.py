@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from sitegen import routes
 from sitegen.analysis.failures.candidates import Failure
@@ -232,8 +232,7 @@ class Card(ShownText):
         return letters if re.search(r"\||\bor\b", self.stored("expected")) else ["".join(letters)]
 
 
-@dataclass(frozen=True)
-class Cards:
+class Cards(NamedTuple):
     shown: dict[str, Card]  # by model, for those that have a card
     puzzle: Card | None
     forgiven: Card | None

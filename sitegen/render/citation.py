@@ -42,16 +42,14 @@ def cite_edition(site: SitePart, edition: "Edition") -> Citation:
 def _citation(
     site: SitePart, author: str, title: str, date: datetime.date | None, simulated: bool, edition: str = ""
 ) -> Citation:
-    say = site.messages.text
+    say, path = site.messages.text, routes.edition_file(edition) if edition else site.prefix + routes.FRONT
     fields = {
         "author": author,
         "title": title,
         "year": str(date.year) if date else "",
         "howpublished": edition and say("editions.named", name=edition),
         "note": say("method.cite.simulated") if simulated else "",
-        "url": site.absolute_from_root(routes.edition_file(edition))
-        if edition
-        else site.absolute(routes.FRONT),
+        "url": site.absolute_from_root(path),
     }
     given = {name: value for name, value in fields.items() if value}
     stops = [

@@ -22,26 +22,23 @@ def compare_files(site: ReportPart, cells: Cells, version: str) -> Iterator[Site
     verdicts = report.head_to_head
     draws = np.rint(pairs.lower * site.config.resamples).astype(np.int32)
 
-    def file(name: str, content: dict[str, Any]) -> SiteFile:
+    def file(name: str, **content: Any) -> SiteFile:
         return script(routes.COMPARE_DATA + name, version, to_json(content))
 
+    counts = np.flatnonzero(np.bincount(draws.ravel())).tolist()
+    measures = sorted(site.measures.values(), key=lambda measure: measure is not site.measure)
     yield file(
         "index",
-        {
-            "verdicts": VERDICTS,
-            "measure": {"measure": site.measure.noun, "direction": site.measure.direction},
-            "headings": [measure.heading for measure in _measures(site)],
-            "standings": list(_standings(site)),
-            "shares": {
-                count: site.measure.lead(count / site.config.resamples)
-                for count in np.flatnonzero(np.bincount(draws.ravel())).tolist()
-            },
-            "easiestFirst": packed(report.easiest_first),
-        },
+        verdicts=VERDICTS,
+        measure={"measure": site.measure.noun, "direction": site.measure.direction},
+        headings=[measure.heading for measure in measures],
+        standings=list(_standings(site, measures)),
+        shares={count: site.measure.lead(count / site.config.resamples) for count in counts},
+        easiestFirst=packed(report.easiest_first),
     )
     tables = {"codes": cells.codes, "verdict": verdicts, "draws": draws, "shared": pairs.shared}
     for model in range(len(report.models)):
-        yield file(f"model-{model}", {name: packed(table[model]) for name, table in tables.items()})
+        yield file(f"model-{model}", **{name: packed(table[model]) for name, table in tables.items()})
 
     tabled = [site.number[model] for model in report.board.order[:MOST_TABLED]]
     yield site.page(
@@ -66,20 +63,12 @@ def compare_files(site: ReportPart, cells: Cells, version: str) -> Iterator[Site
     )
 
 
-def _measures(site: ReportPart) -> list[MeasureWords]:
-    """The one that ranks comes first."""
-    return sorted(site.measures.values(), key=lambda measure: measure is not site.measure)
-
-
-def _standings(site: ReportPart) -> Iterator[dict[str, Any]]:
+def _standings(site: ReportPart, measures: list[MeasureWords]) -> Iterator[dict[str, Any]]:
     """Each model's figures and cautions, worded as on the front page."""
     messages, board = site.messages, site.report.board
     unfinished = {lost.model: lost for lost in site.report.cautions.unfinished if lost.many}
     why_leader = {tied.model: site.phrases.verdict.why_tied(tied) for tied in board.contenders}
-    results = {
-        measure: {row.model: row.result for row in site.report.boards[measure.key].standings}
-        for measure in _measures(site)
-    }
+    results = {measure: site.report.boards[measure.key].results for measure in measures}
     for model in site.report.models:
         standing = site.standing[model]
         yield {

@@ -78,19 +78,17 @@ def method_page(site: ReportPart) -> Iterator[SiteFile]:
 
 
 def health_page(site: ReportPart) -> Iterator[SiteFile]:
-    title, keys, passes = site.messages.text("health.title"), _keys(site), Counter(_passes(site))
+    title, keys, passes = site.messages.text("health.title"), list(_keys(site)), Counter(_passes(site))
     yield site.page(routes.HEALTH, "health.html", title=title, keys=keys, passes=passes, **_CAPS)
 
 
-def _keys(site: ReportPart) -> list[tuple[SuspectKey, str | None, str | None]]:
+def _keys(site: ReportPart) -> Iterator[tuple[SuspectKey, str | None, str | None]]:
     """Each suspect key with the expected answer and the one that the best models give."""
     keys = site.report.suspect_keys[: _CAPS["most_rows"]]
     text = site.text.read([key.row for key in keys], ["prompt", "expected", "answer", "response"])
-    found = []
     for key, (_, prompt, expected, answer, response) in zip(keys, text.iter_rows(), strict=True):
         spelled = spelled_out(prompt, expected, answer, response)
-        found.append((key, spelled.get("expected", expected), spelled.get("answer", answer or response)))
-    return found
+        yield key, spelled.get("expected", expected), spelled.get("answer", answer or response)
 
 
 def _passes(site: ReportPart) -> Iterator[tuple[str, str, str | None, str | None]]:

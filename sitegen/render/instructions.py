@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
@@ -14,8 +14,7 @@ _FEWEST_FOLDED = 100
 _JOINTS = [re.compile(joint) for joint in (r"\n\s*\n", r"\n", r"[.!?:] +|[。！？：]")]  # the best first
 
 
-@dataclass(frozen=True)
-class Instructions:
+class Instructions(NamedTuple):
     opening: str = ""
     ending: str = ""
 
@@ -49,7 +48,7 @@ def _last_joint(text: str) -> int:
 
 
 def _narrowed(known: Instructions, prompts: pl.Series) -> Instructions:
-    opening, ending = known.opening, known.ending
+    opening, ending = known
     while len(other := prompts.filter(~prompts.str.starts_with(opening))):
         opening = _common_opening(opening, other[0])
     while len(other := prompts.filter(~prompts.str.ends_with(ending))):

@@ -73,10 +73,8 @@ def markdown(text: str, root: str = "", place: int = 0) -> Markup:
     parser = _parser()
     tokens = parser.parse(text)
     headings = [token for token in tokens if token.type.startswith("heading_")]
-    shift = 3 - min(
-        (int(token.tag[1]) for token in headings), default=3
-    )  # they sit under a section's heading
-    for token in headings:
+    shift = 3 - min((int(token.tag[1]) for token in headings), default=3)
+    for token in headings:  # they sit under a section's heading
         token.tag = f"h{min(int(token.tag[1]) + shift, 6)}"
     return Markup(parser.renderer.render(tokens, parser.options, {"root": root, "docId": str(place)}))
 

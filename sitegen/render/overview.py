@@ -72,7 +72,7 @@ class Overview(SitePart):
         yield self.page(
             routes.FRONT,
             "suite/index.html",
-            description=self._headline(),
+            description=self.verdict.headline("suite."),
             scripts=("board.js", "overview.js"),
             counts={
                 "models": len(suite.models),
@@ -116,7 +116,7 @@ class Overview(SitePart):
     def data_files(self) -> Iterator[SiteFile]:
         say, measure = self.messages.text, self.measure
         notes = [say("export.ranked_by", measure=measure.noun, direction=measure.direction), *self._rule()]
-        headline = self._headline()
+        headline = self.verdict.headline("suite.")
         caption = self.caption(say("board.title"), headline, notes)
         files = [
             SiteFile(routes.SUITE_JSON, compact_json(self.suite.to_dict()).encode()),
@@ -126,10 +126,6 @@ class Overview(SitePart):
             ),
         ]
         yield from with_data_page(self, "suite/data.html", files, self.suite.tables().items(), {})
-
-    def _headline(self) -> str:
-        models = list(map(self.model_name, self.verdict.models))
-        return self.messages.text(f"suite.{self.verdict.key}", models=models, n=len(models))
 
     def _rule(self) -> list[str]:
         """What the overall figure is, for a reader who has only a table."""

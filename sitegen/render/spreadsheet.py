@@ -13,6 +13,8 @@ MOST_ROWS = 1_048_575  # under the header
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 _NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 _ROOM = CELL_UNITS - 100  # less the guard, or the mark of a cut
+_CELL = pl.first().str
+_SUSPECT = _CELL.contains(_FORMULA) | _CELL.contains("\0", literal=True) | (_CELL.len_bytes() > _ROOM)
 
 
 def csv_bytes(frame: pl.DataFrame) -> bytes:
@@ -29,8 +31,7 @@ def write_csv(frame: pl.DataFrame, out: BinaryIO) -> None:
     texts = [name for name, column in cells.items() if column.dtype == pl.String]
     # All the text goes through as one column, since a small table's cost is in the number of steps.
     text = pl.concat([pl.Series(dtype=pl.String), *(cells[name] for name in texts)])
-    suspect = text.str.contains(_FORMULA) | text.str.contains("\0", literal=True)
-    if len(at := (suspect | (text.str.len_bytes() > _ROOM)).arg_true()):
+    if len(at := text.to_frame().select(_SUSPECT.arg_true()).to_series()):
         text.scatter(at, list(map(_guarded, text[at])))
     cells |= {name: text.slice(place * frame.height, frame.height) for place, name in enumerate(texts)}
     pl.DataFrame(cells).write_csv(out, include_header=False, line_terminator="\r\n")

@@ -33,25 +33,17 @@ def read_text(path: Path) -> str:
 
 class Theme:
     def __init__(self, config: Config) -> None:
-        self.custom_templates, self.custom_assets = (
-            _custom_folder(config, "templates"),
-            _custom_folder(config, "assets"),
-        )
+        self.custom_templates = _custom_folder(config, "templates")
+        self.custom_assets = _custom_folder(config, "assets")
         self.template_folders = [*filter(None, [self.custom_templates]), packaged("templates")]
         self._logo = _logo(Path(config.logo)) if config.logo else {}
         self.logo = next(iter(self._logo), "")  # its name among the assets
         self.has_charts = False  # on any page so far
-        wording = f"messages/{config.language}/"
-        self._used = {
-            path for name, path in _files(self.custom_templates).items() if name.startswith(wording)
-        }
-        # The author's prose may name pictures.
-        prose = (
-            config.introduction,
-            config.limitations,
-            *(b.description for b in config.benchmarks.values()),
-        )
-        self._prose = "\n".join(localise(text, config.language) for text in prose)
+        self._template_files, wording = _files(self.custom_templates), f"messages/{config.language}/"
+        self._used = {path for name, path in self._template_files.items() if name.startswith(wording)}
+        descriptions = (facts.description for facts in config.benchmarks.values())
+        prose = (config.introduction, config.limitations, *descriptions)
+        self._prose = "\n".join(localise(text, config.language) for text in prose)  # it may name pictures
 
     def load_template(self, name: str) -> tuple[str, str, None] | None:
         """For jinja2.FunctionLoader."""
@@ -93,7 +85,7 @@ class Theme:
         """A folder named assets may hold anything, so a new file is published only if something names it."""
         ours, theirs = _files(packaged("assets")), _files(self.custom_assets)
         used = {name: path for name, path in theirs.items() if name in ours or name == "custom.css"}
-        naming = [path for name, path in _files(self.custom_templates).items() if _is_template(name)]
+        naming = [path for name, path in self._template_files.items() if _is_template(name)]
         naming += [path for path in used.values() if path.suffix == ".css"]
         mentions = "\n".join([self._prose, *map(read_text, naming)])
         return ours | used | self._logo | {name: path for name, path in theirs.items() if name in mentions}

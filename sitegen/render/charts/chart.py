@@ -9,6 +9,8 @@ from typing import Literal
 # Greys, from strong to faint. "solo" is the red that means "only this model failed", and nothing else.
 Tone = Literal["ink", "grey", "faint", "solo"]
 
+_MOST_CATEGORIES = 16  # that have a tick
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -73,10 +75,10 @@ def axis_from_zero(
     return Axis(0, values[-1], [(value, label(value)) for value in values], title)
 
 
-def category_axis(labels: Iterable[str], title: str = "", most_ticks: int = 16) -> Axis:
+def category_axis(labels: Iterable[str], title: str = "") -> Axis:
     """Categories stand at 0, 1, 2…"""
     every = list(labels)
-    room = max(2, min(most_ticks, 34 // max(map(len, every))))
+    room = max(2, min(_MOST_CATEGORIES, 34 // max(map(len, every))))
     return Axis(-0.5, len(every) - 0.5, list(enumerate(every))[:: math.ceil(len(every) / room)], title)
 
 
@@ -85,11 +87,8 @@ def short_names(names: Sequence[str], most: int = 22) -> dict[str, str]:
 
     def cut(name: str, kept_at_end: int) -> str:
         name = re.sub(r"^(?:[\w.-]+/)+(?=.)", "", name)  # its vendor
-        return (
-            name
-            if len(name) <= most
-            else f"{name[: most - 1 - kept_at_end]}…{name[len(name) - kept_at_end :]}"
-        )
+        start, end = name[: most - 1 - kept_at_end], name[len(name) - kept_at_end :]
+        return name if len(name) <= most else f"{start}…{end}"
 
     if max(map(len, names), default=0) > most:
         for kept_at_end in (0, 6, 12):

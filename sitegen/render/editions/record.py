@@ -1,6 +1,6 @@
 """A report's verdict and board as an edition keeps them, with the sentences in each language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 import msgspec
@@ -68,33 +68,31 @@ def _report_board(report: Report, file: str, catalogues: Sequence[Messages]) -> 
 
 
 def _overall_board(suite: Suite, catalogues: Sequence[Messages]) -> Board:
-    config, by_measure = suite.config, {measure: board.results for measure, board in suite.boards.items()}
+    config, kept = (
+        suite.config,
+        {key: suite.boards[key].results for key in (Measure.PASS_RATE, suite.measure)},
+    )
 
     def benchmark(name: str, messages: Messages) -> str:
         return localise(_title(suite.reports[name].config, catalogues), messages.language)
 
-    def verdict(messages: Messages) -> list[str]:
+    def verdict(messages: Messages) -> Iterator[str]:
         say, named = messages.text, partial(_name, config)
         measure = MeasureWords.overall(suite, messages)
         said = BoardVerdict(suite.board, measure, config.resamples, messages, named)
-        headline = say(f"suite.{said.key}", models=list(map(named, said.models)), n=len(said.models))
+        yield said.headline("suite.")
         if suite.board.obstacle:
-            return [headline, say(f"suite.why.{suite.board.obstacle}")]
-        otherwise = (
-            say(
-                "suite.without",
-                benchmark=benchmark(name, messages),
-                outcome=said.outcome(part.leaders_without),
-            )
-            for name, part in suite.benchmarks.items()
-            if part.changes_lead
-        )
-        sentences = [headline, said.reason(), *otherwise]
+            yield say(f"suite.why.{suite.board.obstacle}")
+            return
+        yield said.reason()
+        for name, part in suite.benchmarks.items():
+            if part.changes_lead:
+                outcome = said.outcome(part.leaders_without)
+                yield say("suite.without", benchmark=benchmark(name, messages), outcome=outcome)
         if left_out := len(suite.models) - len(suite.board.ranked):
-            sentences.append(say("suite.left_out", n=left_out))
+            yield say("suite.left_out", n=left_out)
         if suite.outside_leaders:
-            sentences.append(say("suite.outside_leaders", models=list(map(named, suite.outside_leaders))))
-        return sentences
+            yield say("suite.outside_leaders", models=list(map(named, suite.outside_leaders)))
 
     def row(standing: Standing) -> EditionRow:
         qualifier = {
@@ -102,11 +100,7 @@ def _overall_board(suite: Suite, catalogues: Sequence[Messages]) -> Board:
             for messages in catalogues
             if (gaps := [benchmark(name, messages) for name in suite.gaps(standing.model)])
         }
-        kept = (Measure.PASS_RATE, suite.measure)
-        results = {
-            measure: by_measure[measure][standing.model] if standing.ranked else Estimate()
-            for measure in kept
-        }
+        results = {key: its[standing.model] if standing.ranked else Estimate() for key, its in kept.items()}
         return _row(config, standing, results, qualifier)
 
     return Board(
@@ -152,5 +146,5 @@ def _title(config: Config, catalogues: Sequence[Messages]) -> Words:
     return config.title or {words.language: words.text("site.title") for words in catalogues}
 
 
-def _by_language(sentences: dict[str, list[str]]) -> tuple[Words, ...]:
+def _by_language(sentences: Mapping[str, Iterable[str]]) -> tuple[Words, ...]:
     return tuple(dict(zip(sentences, said, strict=True)) for said in zip(*sentences.values(), strict=True))

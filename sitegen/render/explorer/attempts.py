@@ -47,6 +47,7 @@ class Attempts:
         codes, firsts = number_rows(described)
         self.kinds = [kind | {"phase": PHASES[kind["phase"]]} for kind in described[firsts].to_dicts()]
         self._by_item = self._listed.select(*cell, kind=codes).sort("item", maintain_order=True)
+        self._items = self._by_item["item"].to_numpy()
 
     def at_items(self, wanted: Flags) -> pl.DataFrame:
         """Every attempt at these, in the order of `row`. Its `place` is null where it is the only one."""
@@ -65,7 +66,7 @@ class Attempts:
 
     def columns(self, first: int, end: int) -> dict[str, Any]:
         """The listed attempts at a run of items: each one's item, model and position in `kinds`."""
-        low, high = self._by_item["item"].search_sorted(pl.Series([first, end], dtype=pl.UInt32))
+        low, high = self._items.searchsorted(np.array([first, end], dtype=np.uint32)).tolist()
         return packed_columns(self._by_item[low:high])
 
 

@@ -56,8 +56,9 @@ class Spelling:
         # Taking the blanks out of every long answer is slow, and most differ from the key at one end.
         near = rows.select(pl.when(_ends(key) == _ends(given)).then(pl.col("expected", "answer")))
         alike = near["expected"].str.replace_all(_BLANK, "") == near["answer"].str.replace_all(_BLANK, "")
-        lettered = rows["expected"].str.contains(LETTERS) | rows["answer"].str.contains(LETTERS)
-        spelled = self._spelled.of(rows, lettered | alike)[["expected", "answer"]]
+        lettered = pl.when(key.str.contains(LETTERS) | given.str.contains(LETTERS)).then("prompt")
+        hopeful = rows.select(lettered.str.contains(_OPTIONS_HINT) | alike).to_series()
+        spelled = self._spelled.of(rows, hopeful)[["expected", "answer"]]
         changed = (pl.coalesce(texts, f"^{texts.name}$") for texts in spelled if texts.count())
         return batch.with_columns(*changed, key="expected")
 

@@ -21,7 +21,7 @@ def board_caption(site: ReportPart, board: BoardView) -> Caption:
     published = measure is site.measure
     return site.caption(
         say("board.title"),
-        phrases.headline() if published else board.finding,
+        phrases.verdict.headline() if published else board.finding,
         [
             say("export.ranked_by", measure=measure.noun, direction=measure.direction),
             measure.meaning,

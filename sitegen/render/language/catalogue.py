@@ -75,9 +75,7 @@ class Messages:
     def number(self, value: float | None, decimals: int = 0) -> str:
         if value is None:
             return self.nothing
-        written = (
-            f"{value * (1 + 1e-15):z,.{decimals}f}"  # a half rounds up, as in a percentage; z: never −0.0
-        )
+        written = f"{value * (1 + 1e-15):z,.{decimals}f}"  # a half rounds up; z: never −0.0
         return (written.translate(self._digits) if self._digits else written).replace("-", "−")
 
     def percent(self, share: float | None, decimals: int = 0) -> str:

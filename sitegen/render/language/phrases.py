@@ -34,9 +34,6 @@ class Phrases:
         self.measures = {key: MeasureWords.of(board, messages) for key, board in report.boards.items()}
         self._finish_reasons = messages.patterns(("finish.",))
 
-    def headline(self) -> str:
-        return self.verdict.headline()
-
     def unranked(self, standing: Standing) -> str:
         needed, percent = self._report.config.min_coverage, self._messages.percent
         return self._say(
@@ -54,11 +51,8 @@ class Phrases:
 
     def board_cautions(self) -> Iterator[str]:
         """What qualifies the leaderboard as a whole, wherever it is shown."""
-        report, found = self._report, self._report.cautions
-        if report.board.flat_weights and report.board.measure.weighted:
-            yield self._say("board.flat_alone" if len(report.models) == 1 else "board.flat")
-        if unscored := self.unscored():
-            yield unscored
+        found = self._report.cautions
+        yield from filter(None, [self.flat(), self.unscored()])
         many = [unfinished for unfinished in found.unfinished if unfinished.many]
         yield from map(self.unfinished, many[:_NAMED_UNFINISHED])
         if len(many) > _NAMED_UNFINISHED:
@@ -81,6 +75,10 @@ class Phrases:
             yield self._say("board.differing_keys", n=found.differing_key_ids)
         if found.repeated_ids:
             yield self._say("board.repeated", n=found.repeated_ids, prompts=found.repeated_distinct)
+
+    def flat(self) -> str:
+        board, key = self._report.board, "board.flat_alone" if len(self._report.models) == 1 else "board.flat"
+        return self._say(key) if board.flat_weights and board.measure.weighted else ""
 
     def unscored(self) -> str:
         scored, items = self._report.board.scored_items, self._report.counts.items

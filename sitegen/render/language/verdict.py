@@ -29,8 +29,8 @@ class BoardVerdict:
         self.models = list(board.leaders or (standing.model for standing in board.ranked))
         self.key = f"verdict.{board.obstacle or self._kind(board.leaders)}"
 
-    def headline(self) -> str:
-        return self._say(self.key, models=list(map(self._name, self.models)), n=len(self.models))
+    def headline(self, scope: str = "") -> str:
+        return self._say(scope + self.key, models=list(map(self._name, self.models)), n=len(self.models))
 
     def reason(self) -> str:
         """The one sentence under the headline."""

@@ -56,13 +56,10 @@ def figures(site: ReportPart, model: str) -> Iterator[str]:
 
 def cautions(site: ReportPart, model: str) -> Iterator[str]:
     """What weakens this model's standing."""
-    say, report = site.messages.text, site.report
-    if report.board.flat_weights and site.measure.key.weighted and site.standing[model].score is not None:
-        yield say("board.flat_alone" if len(report.models) == 1 else "board.flat")
-    row = site.standing[model]
-    yield from filter(
-        None, [site.phrases.qualifier(row, site.measure.key) if row.ranked else "", site.phrases.unscored()]
-    )
+    say, report, row = site.messages.text, site.report, site.standing[model]
+    flat = site.phrases.flat() if row.score is not None else ""
+    gaps = site.phrases.qualifier(row, site.measure.key) if row.ranked else ""
+    yield from filter(None, [flat, gaps, site.phrases.unscored()])
     for run in report.cautions.unfinished:
         if run.model == model and run.many and not row.place_if_gaps_fail:
             yield say("model.many_unfinished", share=run.share)

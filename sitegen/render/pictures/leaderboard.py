@@ -77,7 +77,7 @@ def preview_scene(site: ReportPart) -> Scene:
     say, sheet = site.messages.text, link_sheet(site)
     sheet.write(one_line(site.title), TITLE, 2)
     sheet.y += 6
-    sheet.write(one_line(site.phrases.headline()), LEAD, 2)
+    sheet.write(one_line(site.phrases.verdict.headline()), LEAD, 2)
     room = (BOTTOM - sheet.y - _SCALE_HEIGHT) // (TEXT.leading + _ROW_GAP)
     standings = site.report.board.ranked[: min(room, _MOST_PREVIEWED)]
     if standings:
