@@ -1,25 +1,16 @@
 """Fitting P(pass) = σ(a + b·x) by penalised weighted maximum likelihood, many data sets at once."""
 
-import math
-
 import numpy as np
 
-from sitegen.analysis.arrays import Floats
+from sitegen.analysis.arrays import Counts, Floats
 
 PENALTY = 1e-5
-
-# A slope nearer to zero than this is rounding error in a flat curve.
-FLAT = 1e-6
 
 MAX_STEPS = 100
 MAX_HALVINGS = 50
 
 # Newton's error is about the square of its last step, in log odds.
 LAST_STEP = 1e-4
-
-
-def logit(rate: float) -> float:
-    return math.log(rate / (1 - rate))
 
 
 def sigmoid(log_odds: Floats) -> Floats:
@@ -42,19 +33,30 @@ def fit_curves(
         curves[active] = start
     curves[none, 0], curves[every, 0] = -np.inf, np.inf
     ends = np.array([x.min(), x.max()])
+
+    def loss(rows: Counts, tried: Floats) -> Floats:
+        log_odds = _log_odds(tried, x)
+        softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
+        likelihood = (tried * observed[rows]).sum(axis=1) - np.einsum("ri,ri->r", weights[rows], softplus)
+        return np.asarray(penalty * tried[:, 1] ** 2 / 2 - likelihood)
+
     for _ in range(MAX_STEPS):
         if not active.size:
             break
-        weighing, seen, now = weights[active], observed[active], curves[active]
-        step = _newton_step(now, x, weighing, seen, penalty)
+        seen, now = observed[active], curves[active]
+        chance = sigmoid(_log_odds(now, x))
+        expected = weights[active] * chance
+        along_a = seen[:, 0] - expected.sum(axis=1)
+        along_b = seen[:, 1] - np.einsum("ri,i->r", expected, x) - penalty * now[:, 1]
+        step = solve_curvature(x, expected * (1 - chance), penalty, along_a, along_b)
         reach = np.abs(_log_odds(step, ends)).max(axis=1)
         # A step that moves no log odds by more than 1 is sure to improve the fit. Longer ones are tried.
         far = np.flatnonzero(reach > 1)
-        before = _loss(now[far], x, weighing[far], seen[far], penalty)
+        before = loss(active[far], now[far])
         for _ in range(MAX_HALVINGS):
             if not far.size:
                 break
-            worse = _loss(now[far] + step[far], x, weighing[far], seen[far], penalty) > before
+            worse = loss(active[far], now[far] + step[far]) > before
             far, before = far[worse], before[worse]
             step[far] /= 2
         curves[active] = now + step
@@ -62,11 +64,8 @@ def fit_curves(
     return curves
 
 
-def crossings(curves: Floats, rate: float) -> Floats:
-    """The x at which each curve falls through `rate`; for one that does not fall, ±inf by its side at 0."""
-    height, slope = curves[:, 0] - logit(rate), curves[:, 1]
-    falls = slope < -FLAT
-    return np.where(falls, height / np.where(falls, -slope, 1), np.copysign(np.inf, height))
+def _log_odds(curves: Floats, x: Floats) -> Floats:
+    return curves[:, :1] + curves[:, 1:] * x
 
 
 def solve_curvature(
@@ -78,22 +77,3 @@ def solve_curvature(
     bb = np.einsum("ri,i->r", spread, x * x) + penalty
     solved = np.stack([bb * along_a - ab * along_b, aa * along_b - ab * along_a], axis=1)
     return np.asarray(solved / (aa * bb - ab * ab)[:, None])
-
-
-def _log_odds(curves: Floats, x: Floats) -> Floats:
-    return curves[:, :1] + curves[:, 1:] * x
-
-
-def _newton_step(curves: Floats, x: Floats, weights: Floats, observed: Floats, penalty: float) -> Floats:
-    chance = sigmoid(_log_odds(curves, x))
-    expected = weights * chance
-    along_a = observed[:, 0] - expected.sum(axis=1)
-    along_b = observed[:, 1] - np.einsum("ri,i->r", expected, x) - penalty * curves[:, 1]
-    return solve_curvature(x, expected * (1 - chance), penalty, along_a, along_b)
-
-
-def _loss(curves: Floats, x: Floats, weights: Floats, observed: Floats, penalty: float) -> Floats:
-    log_odds = _log_odds(curves, x)
-    softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
-    likelihood = (curves * observed).sum(axis=1) - np.einsum("ri,ri->r", weights, softplus)
-    return np.asarray(penalty * curves[:, 1] ** 2 / 2 - likelihood)

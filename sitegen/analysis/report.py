@@ -11,18 +11,13 @@ from sitegen.analysis.arrays import Counts, Flags, flags_of
 from sitegen.analysis.board_columns import BoardColumn, board_columns
 from sitegen.analysis.cautions import Cautions, find_cautions
 from sitegen.analysis.failures import clusters
-from sitegen.analysis.failures import family_examples as examples
 from sitegen.analysis.failures.blind_spots import BlindSpots, find_blind_spots
 from sitegen.analysis.failures.candidates import Failure, Failures, find_failures
 from sitegen.analysis.failures.cards import ModelCard, card_first, card_remarks, choose_cards
+from sitegen.analysis.failures.family_examples import FamilyExamples, easiest_first, find_examples
 from sitegen.analysis.failures.habits import Habits, find_habits
 from sitegen.analysis.failures.puzzle import choose_puzzle
-from sitegen.analysis.failures.suspect_keys import (
-    SuspectKey,
-    SuspectPass,
-    find_suspect_keys,
-    find_suspect_passes,
-)
+from sitegen.analysis.failures.suspects import SuspectKey, SuspectPass, find_suspect_keys, find_suspect_passes
 from sitegen.analysis.failures.tally import Tally, tally_by_model, tally_failures
 from sitegen.analysis.health import Health, check_health
 from sitegen.analysis.outcomes import Grading, Outcomes, count_outcomes
@@ -34,7 +29,6 @@ from sitegen.analysis.ranking.partial_scores import PartialScores, find_partial_
 from sitegen.analysis.report_json import report_json
 from sitegen.analysis.sections import analyse_sections
 from sitegen.analysis.tables import board_table, failures_table, tables
-from sitegen.analysis.trends import find_trends
 from sitegen.answers.summary import TextSummary
 from sitegen.config import Config
 from sitegen.config.measure import Measure
@@ -146,14 +140,12 @@ class Report:
 
     @cached_property
     def easiest_first(self) -> Counts:
-        return examples.easiest_first(self.outcomes, self.items)
+        return easiest_first(self.outcomes, self.items)
 
     @cached_property
-    def family_examples(self) -> dict[int, examples.FamilyExamples]:
+    def family_examples(self) -> dict[int, FamilyExamples]:
         doubted = self.has_suspect_key | self.cautions.doubted_questions
-        return examples.find_examples(
-            self.failures, self.outcomes, self.families, self.easiest_first, doubted
-        )
+        return find_examples(self.failures, self.outcomes, self.families, self.easiest_first, doubted)
 
     @cached_property
     def blind_spots(self) -> BlindSpots | None:
@@ -210,13 +202,11 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
     families = clusters.count_families(failures, outcomes, family_names, family)
     tally, tallies, cards = tally_failures(failures.table), tally_by_model(failures), choose_cards(failures)
     board = boards.strict[config.rank_by]
-    trends = {"trends": found} if (found := find_trends(board, config)) else {}
 
     leniency = None
     if forgiving := boards.lenient:
-        leniency = compare_gradings(
-            results, summary, boards.strict[forgiving.measure], forgiving, failures, families
-        )
+        exacting = boards.strict[forgiving.measure]
+        leniency = compare_gradings(results, summary, exacting, forgiving, failures, families)
     return Report(
         config=config,
         models=models,
@@ -266,7 +256,7 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
         cautions=find_cautions(results, outcomes, summary, failures),
         health=check_health(results, outcomes, boards),
         habits=find_habits(results, outcomes, summary),
-        sections=trends | analyse_sections(results, outcomes, board),
+        sections=analyse_sections(results, outcomes, board),
         errata=results.errata,
         run_settings=results.run_settings,
     )

@@ -13,6 +13,7 @@ from sitegen.results.table import Results
 
 # In the order of the front page. A section that names columns is not even loaded without one of them.
 SECTIONS: dict[str, tuple[str, ...]] = {
+    "trends": (),  # dates and prices are in the settings
     "time_horizon": ("human_minutes",),
     "cost": (),  # repeated attempts are enough
     "long_tasks": (

@@ -4,9 +4,11 @@ import datetime
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from sitegen.analysis.outcomes import Outcomes
 from sitegen.analysis.ranking.leaderboard import Leaderboard
 from sitegen.analysis.runs import pareto_frontier
 from sitegen.config import Config
+from sitegen.results.table import Results
 
 # Most use is input.
 _BLEND = {"input_price": 0.75, "output_price": 0.25}
@@ -32,13 +34,12 @@ class Trends:
     by_price: ByPrice | None
 
 
-def find_trends(board: Leaderboard, config: Config) -> Trends | None:
-    if board.obstacle:
-        return None
-    merit = {model: merit for model, merit in board.merits.items() if model in config.models}
-    released, by_price = release_dates(config, merit), _by_price(merit, config)
+def analyse(results: Results, outcomes: Outcomes, board: Leaderboard) -> Trends:
+    config, merits = results.config, {} if board.obstacle else board.merits
+    merit = {model: merit for model, merit in merits.items() if model in config.models}
+    released = release_dates(config, merit)
     by_release = ByRelease(released, record_setters(merit, released)) if released else None
-    return Trends(by_release, by_price) if by_release or by_price else None
+    return Trends(by_release, _by_price(merit, config))
 
 
 def release_dates(config: Config, models: Iterable[str]) -> dict[str, datetime.date]:

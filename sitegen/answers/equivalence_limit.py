@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from sitegen.answers.equivalence.batch import CASE, merge
+from sitegen.answers.equivalence.batch import CASE
 from sitegen.results.schema import MAIN
 from sitegen.results.table import Results
 from sitegen.support import limits
@@ -23,7 +23,8 @@ class LimitedShortlist:
             self._parts = [self.cases()]
 
     def cases(self) -> pl.DataFrame:
-        cases, most = merge(self._parts), limits.MAX_JUDGED_ANSWERS
+        cases = pl.concat(self._parts).explode("row").group_by(CASE).agg("row")
+        most = limits.MAX_JUDGED_ANSWERS
         if cases.height <= most:
             return cases
         rows = cases.select("row").with_row_index("case").explode("row")

@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from sitegen.analysis.failures.suspect_keys import JUDGES
+from sitegen.analysis.failures.suspects import JUDGES
 from sitegen.analysis.outcomes import count_outcomes
 from sitegen.analysis.ranking.boards import BoardBuilder
 from sitegen.analysis.report import Report, make_report

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sitegen import routes
-from sitegen.analysis.failures.suspect_keys import SuspectKey
+from sitegen.analysis.failures.suspects import SuspectKey
 from sitegen.analysis.report import Report
 from sitegen.render.board import MOST_MODELS, report_boards
 from sitegen.render.cards import Cards

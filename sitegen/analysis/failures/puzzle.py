@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from sitegen.analysis.failures.candidates import Failure, Failures
-from sitegen.analysis.failures.suspect_keys import SuspectKey
+from sitegen.analysis.failures.suspects import SuspectKey
 from sitegen.analysis.ranking.leaderboard import Leaderboard
 from sitegen.results.messages import turns_of
 from sitegen.results.table import Results

@@ -1,5 +1,6 @@
 """One model's record on the items that have a length, and the curve through it."""
 
+import math
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
@@ -7,7 +8,10 @@ from typing import Self
 import numpy as np
 
 from sitegen.analysis.arrays import Counts, Flags, Floats
-from sitegen.analysis.logistic import FLAT, PENALTY, crossings, fit_curves
+from sitegen.analysis.logistic import PENALTY, fit_curves
+
+# A slope nearer to zero than this is rounding error in a flat curve.
+FLAT = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +67,10 @@ class Tasks:
         return fit_curves(self.x, self.weight[None], (self.weight * self.rate)[None], penalty, start)
 
     def log_crossings(self, curves: Floats, rate: float) -> Floats:
-        return self.centre + crossings(curves, rate)
+        """Where each curve falls through `rate`; for one that does not fall, ±inf by its side."""
+        height, slope = curves[:, 0] - math.log(rate / (1 - rate)), curves[:, 1]
+        falls = slope < -FLAT
+        return self.centre + np.where(falls, height / np.where(falls, -slope, 1), np.copysign(np.inf, height))
 
     def only(self, kept: Flags) -> Self:
         return type(self)(*(getattr(self, column.name)[kept] for column in fields(self)))

@@ -110,7 +110,3 @@ def _form(expected: str, text: str, reading: str | None, off: str) -> str | None
         return answer_form(expected, text, off.split())
     gives_key = is_key if reading in ("runs_on", "declared") else response_form
     return reading if gives_key(expected, text, off.split()) else None
-
-
-def merge(shortlists: list[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(shortlists).explode("row").group_by(CASE).agg("row")

@@ -76,9 +76,8 @@ def _layout_is_lost(expected: str, text: str) -> bool:
 
 def _is_key(key: Key, value: str, off: Collection[str]) -> bool:
     form = value_form(key, value)
-    return (
-        form is not None and (form == SURFACE or form not in off) and not needs_one_of(off, key.plain, value)
-    )
+    allowed = form is not None and (form == SURFACE or form not in off)
+    return allowed and not needs_one_of(off, key.plain, value)
 
 
 def _assigns(key: Key, plain: str, off: Collection[str]) -> bool:

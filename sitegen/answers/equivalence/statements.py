@@ -180,11 +180,8 @@ def _last_sentence(plain: str) -> Iterator[str]:
     if links and links[-1].start() and not _DOUBT.search(sentence[: links[-1].start()]):
         yield sentence[links[-1].end() :].strip()
     is_conclusion = is_alone or (concluding and plain.endswith((".", "!")))
-    if (
-        is_conclusion
-        and _COUNTING.search(sentence)
-        and not (_DOUBT.search(sentence) or _BOUND.search(sentence))
-    ):
+    states_count = is_conclusion and _COUNTING.search(sentence)
+    if states_count and not (_DOUBT.search(sentence) or _BOUND.search(sentence)):
         numbers = _NUMBER.findall(sentence)
         if len(numbers) == 1 and len(re.findall(r"\d+(?:[,./]\d+)*", sentence)) == 1:
             yield numbers[0]

@@ -7,10 +7,6 @@ from collections.abc import Callable, Collection
 from sitegen.answers.equivalence.unwrap import narrow, squeeze, unmark
 
 
-def _without_spaces(text: str) -> str:
-    return "".join(text.split())
-
-
 def _without_punctuation(text: str) -> str:
     marks = string.punctuation + "−"
     return "".join(char for char in text if char not in marks and unicodedata.category(char)[0] != "P")
@@ -25,7 +21,7 @@ _LAYERS: dict[str, Callable[[str], str]] = {
     "markup": unmark,
     "case": str.casefold,
     "punctuation": _without_punctuation,
-    "spacing": _without_spaces,
+    "spacing": lambda text: "".join(text.split()),
 }
 
 

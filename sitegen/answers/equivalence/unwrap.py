@@ -85,7 +85,7 @@ def unmark(text: str) -> str:
     if "\\" in text or "{" in text:
         text = _without_latex(text)
     if not text.isascii():
-        text = _POWER.sub(lambda power: _script("^", power[0].translate(_RAISED)), text).translate(_SIGNS)
+        text = _POWER.sub(lambda power: "^" + _grouped(power[0].translate(_RAISED)), text).translate(_SIGNS)
     text = text.strip()
     emphasis = _EMPHASIS.fullmatch(text)
     return emphasis[2] + emphasis[3] if emphasis else text
@@ -109,17 +109,12 @@ def _plain_group(group: re.Match[str]) -> str:
     if group["wrapped"] is not None:
         return str(group["wrapped"])
     if group["script"]:
-        return _script(group["script"], group["raised"])
+        return str(group["script"]) + _grouped(group["raised"])
     if group["radicand"] is not None:
-        return (
-            f"(({group['radicand']})^(1/{group['root']}))" if group["root"] else f" sqrt({group['radicand']})"
-        )
+        radicand, root = group["radicand"], group["root"]
+        return f"(({radicand})^(1/{root}))" if root else f" sqrt({radicand})"
     top, bottom = tuple(group["digits"] or (group["top"], group["bottom"]))
     return f"({_grouped(top)}/{_grouped(bottom)})"
-
-
-def _script(mark: str, content: str) -> str:
-    return mark + _grouped(content)
 
 
 def _grouped(term: str) -> str:

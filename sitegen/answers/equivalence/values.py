@@ -67,10 +67,8 @@ def _compact(text: str, case_matters: bool) -> str:
 
 def value_form(key: Key, plain: str) -> str | None:
     """How `plain`, which is free of markup, differs from the key; None when it is another value."""
-    if (
-        key.literal is not None
-        and (same := same_literal(key.literal, _LITERAL_STOP.sub("", plain))) is not None
-    ):
+    same = None if key.literal is None else same_literal(key.literal, _LITERAL_STOP.sub("", plain))
+    if same is not None:
         return "literal" if same else None
     if len(plain) > GROWTH * len(key.plain) + _LONGEST_LABEL:
         return None

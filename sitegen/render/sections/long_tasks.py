@@ -1,14 +1,13 @@
 """Test suites, endings, progress and contamination, arranged for their templates."""
 
-import datetime
 from functools import cached_property
 
 from sitegen.analysis.long_tasks import Contamination, LongTaskFigures
-from sitegen.analysis.long_tasks.endings import EarlyStops, ModeCounts
-from sitegen.analysis.long_tasks.suites import HiddenGap, Patches, SuiteRecord
+from sitegen.analysis.long_tasks.suites import HiddenGap
 from sitegen.render.charts.axes import date_axis, share_axis
 from sitegen.render.charts.chart import Chart, Point
-from sitegen.render.sections.section import Listing, Section
+from sitegen.render.report_part import ReportPart
+from sitegen.render.sections.section import Section
 from sitegen.render.text_formats import shortened
 
 _LONGEST_MODE = 60
@@ -26,64 +25,41 @@ class LongTasksSection(Section):
     grid_limits = (1, 0.99, 0.9, 0.75, 0.5)  # a cell is a shade darker for each that its mean is under
     mode_limits = (0, 0.1, 0.2, 0.4, 0.6)
 
+    def __init__(self, site: ReportPart, name: str) -> None:
+        super().__init__(site, name)
+        found, suites, modes = self.found, self.found.test_suites, self.found.failure_modes
+        self.records, self.progress = (suites.models, suites.progress) if suites else ({}, None)
+        gaps = {model: record.hidden_gap for model, record in self.records.items() if record.hidden_gap}
+        self.solved = self.listing(self.records, lambda record: (-record.solved, -record.tests_passed))
+        self.gaps = self.listing(gaps, lambda hidden: -hidden.gap)
+        self.patches = self.listing(found.patches)
+        self.stops = self.listing(found.early_stops, lambda stops: -stops.gave_up / max(stops.failures, 1))
+        self.modes = self.listing(modes.models if modes else None)
+        self.contamination = self.listing(found.contamination, lambda row: -_score_change(row))
+        released = self.progress.released if self.progress else {}
+        self.dated = self.listing(released, lambda day: -day.toordinal())
+        wanted = {
+            "solved": suites,
+            "grid": suites,
+            "hidden": gaps,
+            "patches": found.patches,
+            "stops": found.early_stops,
+            "modes": modes,
+            "progress": self.progress,
+            "contamination": found.contamination,
+        }
+        self.parts = [part for part, figures in wanted.items() if figures]
+        self.lead = self.parts[0]  # the part that the front page reports
+
     @property
     def title(self) -> str:
         """Labels of failures or of contamination do not make tasks long."""
         return self.say(f"long.title.{self.lead if self.lead in ('modes', 'contamination') else 'tasks'}")
 
     @cached_property
-    def parts(self) -> list[str]:
-        suites = self.found.test_suites
-        wanted = {
-            "solved": suites,
-            "grid": suites,
-            "hidden": self.gaps.every,
-            "patches": self.found.patches,
-            "stops": self.found.early_stops,
-            "modes": self.found.failure_modes,
-            "progress": suites and suites.progress,
-            "contamination": self.found.contamination,
-        }
-        return [part for part, figures in wanted.items() if figures]
-
-    @property
-    def lead(self) -> str:
-        """The part that the front page reports."""
-        return self.parts[0]
-
-    @cached_property
-    def records(self) -> dict[str, SuiteRecord]:
-        return self.found.test_suites.models if self.found.test_suites else {}
-
-    @cached_property
-    def solved(self) -> Listing[SuiteRecord]:
-        return self.listing(self.records, lambda record: (-record.solved, -record.tests_passed))
-
-    @cached_property
-    def gaps(self) -> Listing[HiddenGap]:
-        gaps = {model: record.hidden_gap for model, record in self.records.items() if record.hidden_gap}
-        return self.listing(gaps, lambda hidden: -hidden.gap)
-
-    @cached_property
     def clear_gaps(self) -> list[tuple[str, HiddenGap]]:
         clear = [(model, hidden) for model, hidden in self.gaps.every if (hidden.gap_low or 0) > 0]
         return sorted(clear, key=lambda row: -row[1].gap)
-
-    @cached_property
-    def patches(self) -> Listing[Patches]:
-        return self.listing(self.found.patches)
-
-    @cached_property
-    def stops(self) -> Listing[EarlyStops]:
-        return self.listing(self.found.early_stops, lambda stops: -stops.gave_up / max(stops.failures, 1))
-
-    @cached_property
-    def modes(self) -> Listing[ModeCounts]:
-        return self.listing(self.found.failure_modes.models if self.found.failure_modes else None)
-
-    @cached_property
-    def contamination(self) -> Listing[Contamination]:
-        return self.listing(self.found.contamination, lambda found: -_score_change(found))
 
     @cached_property
     def most_contaminated(self) -> tuple[str, Contamination] | None:
@@ -95,19 +71,13 @@ class LongTasksSection(Section):
         rows = [found for _, found in self.contamination.rows]
         return [n for row in rows for n in (row.contaminated_items, row.items - row.contaminated_items)]
 
-    @cached_property
-    def dated(self) -> Listing[datetime.date]:
-        progress = self.found.test_suites and self.found.test_suites.progress
-        return self.listing(progress.released if progress else {}, lambda day: -day.toordinal())
-
     def mode_name(self, mode: str) -> str:
         return self.say(f"modes.name.{mode}") if mode in _NAMED_MODES else shortened(mode, _LONGEST_MODE)
 
     @cached_property
     def progress_chart(self) -> Chart:
-        progress = self.found.test_suites and self.found.test_suites.progress
+        progress, percent = self.progress, self.site.messages.percent
         assert progress
-        percent = self.site.messages.percent
 
         def place(model: str) -> Point:
             day, solved = progress.released[model], self.records[model].solved
