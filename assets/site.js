@@ -57,6 +57,20 @@ function makeSortable(table) {
   }
 }
 
+// A site that was built without base_url learns its address here, for the snippets in the note's section.
+function fillAddress(note, root) {
+  // What is left means nothing special to a shell, Markdown or BibTeX.
+  let address = root.origin + root.pathname.replace(/[^\w./%~-]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+  if (root.protocol === "file:" && "folder" in note.dataset) {
+    const folder = (root.host && `//${root.host}`) + decodeURIComponent(root.pathname);
+    address = /^\/[a-z]:/i.test(folder) ? `"${folder.slice(1, -1)}"/` : `'${folder.slice(0, -1).replaceAll("'", "'\\''")}'/`;
+  } else if (!root.protocol.startsWith("http")) return; // nobody else could follow it
+  for (const snippet of note.closest("section").querySelectorAll(".snippet > div, .cited")) {
+    snippet.textContent = snippet.textContent.replaceAll(`${note.dataset.address}/`, () => address);
+  }
+  note.remove();
+}
+
 (() => {
   document.querySelectorAll("table.sortable").forEach(makeSortable);
   allowBreaks(document.querySelectorAll("h1.name, tbody .name, .glimpse .reason"));
@@ -90,4 +104,6 @@ function makeSortable(table) {
   addEventListener("afterprint", () => {
     for (const fold of opened) fold.open = false;
   });
+
+  for (const note of document.querySelectorAll("[data-address]")) fillAddress(note, new URL("..", document.currentScript.src));
 })();

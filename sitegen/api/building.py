@@ -84,6 +84,8 @@ def load(
 
 
 def _read(gathered: Gathered, settings: Config, progress: Progress) -> Loaded:
+    if settings.publish_text:  # the name may come from an unknown column
+        settings = replace(settings, found_benchmark=gathered.only_benchmark)
     try:
         loaded = read_benchmarks(gathered.sources, settings, progress)
     except SitegenError as error:  # ids that repeat between benchmarks, most likely

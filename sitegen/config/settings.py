@@ -136,6 +136,7 @@ class Config:
     privacy_file: Path | None = field(default=None, compare=False, metadata={"key": None})
     inputs: tuple[Path, ...] = field(default=(), compare=False, metadata={"key": None})  # the results' paths
     benchmark: str = field(default="", metadata={"key": None})  # of several, the one that these are for
+    found_benchmark: str = field(default="", metadata={"key": None})  # the one that unsplit results name
     # The keys that the author gave, since some defaults give way to what the results hold.
     stated: frozenset[str] = field(default=frozenset(), metadata={"key": None})
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sitegen.config import Config
 from sitegen.errors import SitegenError
-from sitegen.importers.benchmarks import split_advice
+from sitegen.importers.benchmarks import only_benchmark, split_advice
 from sitegen.importers.folders import read_paths
 from sitegen.importers.job import Job, Mode
 from sitegen.importers.tables.convert import convert_tables
@@ -21,6 +21,7 @@ class Gathered:
     sources: tuple[Source, ...]
     notices: tuple[Notice, ...]
     split_advice: str  # where they are not split, but look like several benchmarks
+    only_benchmark: str
     pictures: Mapping[str, Path]  # where each lies, by its name
     former_names: dict[str, str]
 
@@ -59,4 +60,6 @@ def _gather(inputs: Sequence[object], job: Job, progress: Progress) -> Gathered:
         job.items.refuse_if_unmatched()
     job.refuse_several_models()
     sources = tuple(replace(source, pictures=job.pictures.files) for source in job.sources)
-    return Gathered(sources, job.notices(), split_advice(job), job.pictures.files, job.former_names)
+    return Gathered(
+        sources, job.notices(), split_advice(job), only_benchmark(job), job.pictures.files, job.former_names
+    )

@@ -1,6 +1,7 @@
 """Telling benchmarks apart: by a column of a table, or by the task of a harness's log."""
 
 import dataclasses
+import re
 import shlex
 from collections.abc import Iterator
 
@@ -17,6 +18,7 @@ from sitegen.results.write import copy_rows
 from sitegen.support import limits
 
 _USUAL_NAMES = ("benchmark", "benchmarkname", "dataset", "datasetname", "eval", "evalname", TASK, "taskname")
+_PLAIN_NAME = re.compile(r"([\w-]+/)?[^\W\d][\w .+-]{0,39}")  # and so no path, address or instruction
 
 
 def tables_by_benchmark(table: RawTable, job: Job) -> list[tuple[RawTable, Job]]:
@@ -77,6 +79,13 @@ def split_advice(job: Job) -> str:
                 f"--split-by {shlex.quote(column)} gives each a report of its own, and an overview."
             )
     return ""
+
+
+def only_benchmark(job: Job) -> str:
+    """Where the results are not split, and all that they say of their benchmark is one name."""
+    names = set[str]().union(*job.possible_benchmarks.values())
+    name = names.pop() if len(names) == 1 else ""
+    return name if _PLAIN_NAME.fullmatch(name) else ""
 
 
 def _parts(table: RawTable, names: pl.Expr, column: str) -> dict[str, pl.Expr]:

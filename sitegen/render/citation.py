@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from sitegen import routes
@@ -49,14 +48,17 @@ def _citation(
         "year": str(date.year) if date else "",
         "howpublished": edition and say("editions.named", name=edition),
         "note": say("method.cite.simulated") if simulated else "",
-        "url": site.absolute_from_root(path),
+        "url": site.address(path, from_root=True),
     }
     given = {name: value for name, value in fields.items() if value}
     stops = [
         value if name == "url" or value[-1] in ".?!。？！" else f"{value}." for name, value in given.items()
     ]
-    written: dict[str, Callable[[str], str]] = {"author": bibtex_authors, "url": str}
-    lines = [f"  {name} = {{{written.get(name, _latex)(value)}}}," for name, value in given.items()]
+    written = {name: _latex(value) for name, value in given.items()} | {"url": fields["url"]}
+    written["title"] = f"{{{written['title']}}}"  # or a style would put it in lower case
+    if author:
+        written["author"] = bibtex_authors(author)
+    lines = [f"  {name} = {{{value}}}," for name, value in written.items()]
     named = _WORD.findall(title.lower())[:4] or ["report"]
     key = slug("-".join([*named, *_WORD.findall(edition.lower())]))
     return Citation(" ".join(stops), "\n".join([f"@misc{{{key},", *lines, "}"]))

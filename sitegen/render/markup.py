@@ -13,8 +13,8 @@ from markupsafe import Markup, escape
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-# HTML cannot hold these, and the marks that reorder text could make a response read as something else.
-_HIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
+# HTML or XML cannot hold these, and the marks that reorder text could make a response read as something else.
+_HIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e\ufffe\uffff]")
 _CLOSING = tuple("。！？；：）")
 
 

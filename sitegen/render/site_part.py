@@ -31,6 +31,14 @@ if TYPE_CHECKING:
 _NO_FACTS = ModelFacts()
 
 
+def report_title(config: Config, messages: Messages) -> str:
+    stated = localise(config.title, messages.language)
+    name = localise(config.benchmark_facts(config.benchmark).name, messages.language) or config.benchmark
+    if not stated and not name:
+        stated, name = messages.text("site.title"), config.found_benchmark
+    return messages.text("suite.titled", title=stated, benchmark=name) if stated and name else stated or name
+
+
 class SitePart:
     """A part of a site. Its paths start at `prefix`, which is empty or like `benchmarks/crux/`."""
 
@@ -47,10 +55,7 @@ class SitePart:
         self.editions = editions
         self.navigation: dict[str, str] = {}
         self.prefix = config.benchmark and routes.benchmark_folder(config.benchmark)
-        stated, name = self.localise(config.title), self.benchmark_name(config.benchmark)
-        self.title = stated or name or messages.text("site.title")
-        if stated and name:
-            self.title = messages.text("suite.titled", title=stated, benchmark=name)
+        self.title = report_title(config, messages)
         # An imported macro cannot see the variables of its page, so these are of the page being rendered.
         self._to_part = self._to_site = ""  # the way from it to this part's folder, and to the site's
         self._texts = 0  # of the author's, so far
@@ -72,16 +77,13 @@ class SitePart:
 
     def absolute(self, path: str) -> str:
         """The public address of a path, or "" without base_url."""
-        return self.absolute_from_root(self.prefix + path)
+        return self.config.base_url and self.address(path)
 
-    def absolute_from_root(self, path: str) -> str:
-        base = self.config.base_url.rstrip("/")
-        return base and f"{base}/{quote(path.removesuffix('index.html'), safe=string.punctuation)}"
-
-    def address(self, path: str) -> str:
-        """Without base_url, it starts with a word that stands for the site's."""
-        unknown = self.messages.text("model.badge.address")
-        return self.absolute(path) or "/".join(filter(None, [unknown, self.prefix + path]))
+    def address(self, path: str, from_root: bool = False) -> str:
+        """Without base_url, it starts with a word that stands for the site's, which site.js fills in."""
+        base = self.config.base_url.rstrip("/") or self.messages.text("model.badge.address")
+        whole = path if from_root else self.prefix + path
+        return f"{base}/{quote(whole.removesuffix('index.html'), safe=string.punctuation)}"
 
     def card_command(self, model: str) -> str:
         source = ["--from", self.address("")]

@@ -41,11 +41,6 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 
 
-def xml_text(text: str) -> str:
-    """Without the two characters that `visible` leaves and XML refuses."""
-    return re.sub("[\ufffe\uffff]", "\ufffd", text)
-
-
 class Terminal:
     def line(self, line: Line) -> str:
         parts = _parts(line)

@@ -17,6 +17,7 @@ from sitegen.render.language.catalogue import Messages
 from sitegen.render.language.measure import MeasureWords
 from sitegen.render.language.phrases import Phrases
 from sitegen.render.language.verdict import BoardVerdict
+from sitegen.render.site_part import report_title
 from sitegen.results.table import AppliedErratum
 
 _REPORT, _SUITE = "report.json", "suite.json"
@@ -143,7 +144,7 @@ def _name(config: Config, model: str) -> str:
 def _title(config: Config, catalogues: Sequence[Messages]) -> Words:
     if config.benchmark:
         return config.benchmark_facts(config.benchmark).name or config.benchmark
-    return config.title or {words.language: words.text("site.title") for words in catalogues}
+    return config.title or {words.language: report_title(config, words) for words in catalogues}
 
 
 def _by_language(sentences: Mapping[str, Iterable[str]]) -> tuple[Words, ...]:

@@ -15,7 +15,7 @@ from sitegen.render.pictures.leaderboard import preview_scene
 from sitegen.render.pictures.png import png
 from sitegen.render.pictures.scene import Style
 from sitegen.render.report_part import ReportPart
-from sitegen.render.text_formats import Markdown, one_line, shortened, xml_text
+from sitegen.render.text_formats import Markdown, one_line, shortened
 from sitegen.support.notices import Notice
 from sitegen.support.site_file import SiteFile
 
@@ -46,7 +46,7 @@ def _badge(site: ReportPart, model: str) -> SiteFile:
     parts = [shortened(site.title, 44), say("model.badge.text", model=shortened(name, 44), place=place)]
     if site.config.simulated:
         parts.append(say("model.badge.simulated"))
-    texts = [xml_text(one_line(part)) for part in parts]
+    texts = map(one_line, parts)
     return site.file(
         routes.model_file(model, "badge.svg"),
         "model/badge.svg",

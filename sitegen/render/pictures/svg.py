@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from sitegen.render.pictures.scene import PALETTE, PAPER, Box, Dot, Scene, Shape, Strip
 from sitegen.render.pieces import Part, Rows
-from sitegen.render.text_formats import one_line, xml_text
+from sitegen.render.text_formats import one_line
 
 _FONTS = "Helvetica,Arial,'Liberation Sans','PingFang SC','Microsoft YaHei','Noto Sans CJK SC',sans-serif"
 _SCALE = 0.6  # a scene is measured in the pixels of a dense screen
@@ -14,14 +14,14 @@ _ANCHORS = {0: "", 0.5: ' text-anchor="middle"', 1: ' text-anchor="end"'}
 
 def svg(scene: Scene, description: str) -> bytes:
     lines = [_opening(scene, description), *map(_element, scene.shapes), "</svg>\n"]
-    return xml_text("\n".join(lines)).encode()
+    return "\n".join(lines).encode()
 
 
 def svg_strips(scene: Scene, description: str) -> list[Part]:
     """Each is a group that says where it lies, so that the chosen ones can be stacked."""
-    pieces: list[str | Rows] = [xml_text(_opening(scene, description))]
+    pieces: list[str | Rows] = [_opening(scene, description)]
     for strip, after in pairwise([*scene.strips, Strip(len(scene.shapes), scene.height)]):
-        shapes = xml_text("".join(map(_element, scene.shapes[strip.shape : after.shape])))
+        shapes = "".join(map(_element, scene.shapes[strip.shape : after.shape]))
         group = f'<g data-top="{strip.y}" data-bottom="{after.y}">{shapes}</g>\n'
         if strip.place is None:
             pieces.append(Rows(group, {}) if strip.heads else group)
@@ -51,4 +51,4 @@ def _element(shape: Shape) -> str:
     style = shape.style
     font = f'font-size="{style.size}" fill="{PALETTE[style.colour]}"' + ' font-weight="bold"' * style.bold
     place = f'x="{shape.x}" y="{shape.baseline}"{_ANCHORS[shape.align]}'
-    return f"<text {place} {font}>{escape(shape.text)}</text>"
+    return f"<text {place} {font}>{escape(one_line(shape.text))}</text>"
