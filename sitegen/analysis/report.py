@@ -165,7 +165,10 @@ class Report:
 
     def leaderboard_frame(self) -> pl.DataFrame:
         """A row per model, best first, with the columns of data/leaderboard.csv."""
-        return board_table(self.board, self.board_columns)
+        return self.board_frame(self.board.measure)
+
+    def board_frame(self, measure: Measure) -> pl.DataFrame:
+        return board_table(self.boards[measure], self.board_columns)
 
     def failures_frame(self) -> pl.DataFrame:
         """A row per model and failed item, by model, with its card first. It holds no text."""

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from sitegen import routes
-from sitegen.analysis import tables
 from sitegen.render.board import MOST_MODELS, BoardView, report_boards
 from sitegen.render.caption import Caption
 from sitegen.render.exports import report_tables
@@ -28,16 +27,11 @@ _RECORD = re.compile(r'(?:"[^"]*"|[^"\r])*\r\n')  # of a CSV file, whose quoted 
 
 
 def export_files(site: ReportPart) -> Iterator[SiteFile]:
-    report, (board, *_) = site.report, report_boards(site)
     views = [
-        (
-            view,
-            report_tables.board_caption(site, view),
-            tables.board_table(report.boards[view.measure.key], report.board_columns),
-        )
+        (view, report_tables.board_caption(site, view), site.report.board_frame(view.measure.key))
         for view in report_boards(site, MOST_MODELS)
     ]
-    yield from board_files(site, board, views)
+    yield from board_files(site, report_boards(site)[0], views)
     matrix = arrange_matrix(site)
     for view in matrix.views:
         yield from table_files(view, report_tables.matrix(site, matrix, view))
