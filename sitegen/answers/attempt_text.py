@@ -1,4 +1,4 @@
-"""One pass over the text of the attempts, since decoding it is much of the work of reading it."""
+"""What the readers of text share: one pass over it, since decoding is costly, and the rules that are off."""
 
 from collections.abc import Iterator
 
