@@ -23,12 +23,6 @@ _FAILURE_COLUMNS = [field.name for field in dataclasses.fields(Failure) if not f
 
 
 def tables(report: "Report") -> Iterator[tuple[str, pl.DataFrame]]:
-    for name, table in _tables(report):
-        # A CSV file travels alone, so it has to say this itself.
-        yield name, table.with_columns(simulated=True) if report.config.simulated else table
-
-
-def _tables(report: "Report") -> Iterator[tuple[str, pl.DataFrame]]:
     number = {model: at for at, model in enumerate(report.models)}
     order = [number[model] for model in report.board.order]
     yield "leaderboard", report.leaderboard_frame()

@@ -17,8 +17,9 @@ _CELL = pl.first().str
 _SUSPECT = _CELL.contains(_FORMULA) | _CELL.contains("\0", literal=True) | (_CELL.len_bytes() > _ROOM)
 
 
-def csv_bytes(frame: pl.DataFrame) -> bytes:
-    write_csv(frame, out := io.BytesIO())
+def csv_bytes(frame: pl.DataFrame, simulated: bool = False) -> bytes:
+    """A CSV file travels alone, so it has to say itself that its results are simulated."""
+    write_csv(frame.with_columns(simulated=True) if simulated else frame, out := io.BytesIO())
     return out.getvalue()
 
 

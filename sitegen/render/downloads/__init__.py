@@ -32,7 +32,7 @@ def with_data_page(
 ) -> Iterator[SiteFile]:
     """The files, the tables as CSV, and the page. `rows` counts those of the files that have any."""
     for name, table in tables:
-        files.append(SiteFile(routes.data_file(f"{name}.csv"), csv_bytes(table)))
+        files.append(SiteFile(routes.data_file(f"{name}.csv"), csv_bytes(table, site.config.simulated)))
         rows[f"{name}.csv"] = table.height
     sizes = {Path(file.path).name: file.size for file in files}
     yield from files

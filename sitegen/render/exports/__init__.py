@@ -57,8 +57,7 @@ def _in_pieces(site: SitePart, board: BoardView, caption: Caption, frame: pl.Dat
     """The same files, for the page to save with the rows that it shows."""
     caption = caption._replace(notes=[site.messages.text("board.filter.saved"), *caption.notes])
     table, count = board_table(board, caption, site.messages), len(board.rows)
-    frame = frame.with_columns(simulated=True) if site.config.simulated else frame
-    heading, *records = _RECORD.findall(csv_bytes(frame.head(count)).decode())
+    heading, *records = _RECORD.findall(csv_bytes(frame.head(count), site.config.simulated).decode())
     return {
         "rows": [row.href for row in board.rows],
         "csv": [Part([heading, Rows("", dict(enumerate(records)))], 0, count)],

@@ -12,7 +12,7 @@ from tests.support.cli import sitegen
 from tests.support.tables import grid, save, words_of
 from tests.support.wording import says, wording
 
-SETTINGS = 'resamples = 100\nsplit_by = "benchmark"\n'
+SETTINGS = 'resamples = 100\nsplit_by = "benchmark"\nsimulated = true\n'
 BOARD, GRID = ".board tbody tr:visible", ".benchmark-grid tbody tr:visible"
 FILLED = wording("suite.estimate.filled", benchmarks="easy")
 
@@ -103,3 +103,9 @@ def test_cells_rank_by_their_figure_and_a_tie_near_the_top_is_called_crowded(tmp
     printed = page.locator(f"{GRID} > :nth-child(3) small").all_inner_texts()
     assert printed[1:] == [wording("suite.grid.rank", rank=rank) for rank in (2, 3, 4)]
     assert says(words_of(site / "index.html"), "suite.saturated.one", benchmark="b", n=4)
+
+
+def test_every_table_of_simulated_results_says_so(site):
+    tables = list(site.glob("**/data/*.csv"))
+    assert site / "data/estimates.csv" in tables
+    assert all(pl.read_csv(table, infer_schema=False)["simulated"].is_in(["true"]).all() for table in tables)
