@@ -13,6 +13,7 @@ MOST_ROWS = 1_048_575  # under the header
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 _NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 _ROOM = CELL_UNITS - 100  # less the guard, or the mark of a cut
+_BATCH = 128  # rows; with long texts, a larger buffer takes twice the time
 _CELL = pl.first().str
 _SUSPECT = _CELL.contains(_FORMULA) | _CELL.contains("\0", literal=True) | (_CELL.len_bytes() > _ROOM)
 
@@ -35,7 +36,7 @@ def write_csv(frame: pl.DataFrame, out: BinaryIO) -> None:
     if len(at := text.to_frame().select(_SUSPECT.arg_true()).to_series()):
         text.scatter(at, list(map(_guarded, text[at])))
     cells |= {name: text.slice(place * frame.height, frame.height) for place, name in enumerate(texts)}
-    pl.DataFrame(cells).write_csv(out, include_header=False, line_terminator="\r\n")
+    pl.DataFrame(cells).write_csv(out, include_header=False, line_terminator="\r\n", batch_size=_BATCH)
 
 
 def _flat(column: pl.Series) -> pl.Series:

@@ -53,11 +53,13 @@ class Spelling:
         response, key, given = pl.col("response").cast(pl.String), pl.col("expected"), pl.col("answer")
         bare = pl.when(response.str.len_bytes() <= _LONGEST_BARE_ANSWER).then(response)
         rows = rows.select("prompt", key, answer=pl.when("failed").then(pl.coalesce(given, bare)))
+        numbered = rows.with_row_index()
+        lettered = numbered.filter(key.str.contains(LETTERS) | given.str.contains(LETTERS))
+        lettered = lettered.filter(pl.col("prompt").str.contains(_OPTIONS_HINT))
         # Taking the blanks out of every long answer is slow, and most differ from the key at one end.
-        near = rows.select(pl.when(_ends(key) == _ends(given)).then(pl.col("expected", "answer")))
-        alike = near["expected"].str.replace_all(_BLANK, "") == near["answer"].str.replace_all(_BLANK, "")
-        lettered = pl.when(key.str.contains(LETTERS) | given.str.contains(LETTERS)).then("prompt")
-        hopeful = rows.select(lettered.str.contains(_OPTIONS_HINT) | alike).to_series()
+        alike = numbered.filter(key != given).filter(_ends(key) == _ends(given))
+        alike = alike.filter(key.str.replace_all(_BLANK, "") == given.str.replace_all(_BLANK, ""))
+        hopeful = numbered["index"].is_in(pl.concat([lettered, alike])["index"].implode())
         spelled = self._spelled.of(rows, hopeful)[["expected", "answer"]]
         changed = (pl.coalesce(texts, f"^{texts.name}$") for texts in spelled if texts.count())
         return batch.with_columns(*changed, key="expected")

@@ -64,7 +64,8 @@ def write_shards(
     """
     items = records["item"].to_numpy()
     order = np.argsort(items, kind="stable")  # an item's lines stand together, where they compress best
-    items, lines = items[order], records["line"].cast(pl.Binary).gather(order)
+    # Gathering from several chunks would copy all the text.
+    items, lines = items[order], records["line"].cast(pl.Binary).rechunk().gather(order)
     sizes = item_bytes + np.bincount(items, lines.bin.size().to_numpy() + 1, len(item_bytes)).astype(int)
     before = np.append(0, np.cumsum(sizes + 1))
     count = min(-(-before[-1] // _USUAL_BYTES[tier]), MOST_SHARDS)
