@@ -5,6 +5,7 @@
   const form = document.querySelector("form.calculator");
   if (!form) return;
   const inputs = [...form.querySelectorAll("input")];
+  const headline = document.querySelector("#calculator .finding");
   const SMALLEST = 1e-6;
 
   // Three figures of the distance to the nearer of 0 and 1. Only a certainty prints as 0% or 100%.
@@ -37,6 +38,9 @@
     for (const input of inputs) input.setAttribute("aria-invalid", String(!input.validity.valid));
     for (const output of form.querySelectorAll("output")) output.value = found[output.name] ?? form.dataset.nothing;
     form.querySelector("[role=alert]").hidden = valid;
+    const typed = (input) => input.valueAsNumber.toLocaleString(document.documentElement.lang, { maximumFractionDigits: 20 });
+    const fields = valid ? { steps: typed(form.steps), rate: form.dataset.percent.replace("{n}", typed(form.rate)), chance: found.once } : {};
+    headline.textContent = headline.dataset.pattern.replace(/\{(\w+)\}/g, (_, name) => fields[name] ?? form.dataset.nothing);
   }
 
   for (const input of inputs) input.disabled = false;

@@ -39,11 +39,8 @@ class Units:
         if measure == "seconds":
             return self.duration(value / 60, style)
         if measure == "tokens":
-            number = (
-                self._compact(value)
-                if style == "tick" or value >= 1e6
-                else self.significant(value, 3, trim=True)
-            )
+            compact = style == "tick" or value >= 1e6
+            number = self._compact(value) if compact else self.significant(value, 3 if value >= 10 else 2)
             return self._say("unit.long.tokens", n=number) if style == "long" else number
         if style == "tick" and value >= 1 and value % 1 == 0:
             number = self._compact(value)

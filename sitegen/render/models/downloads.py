@@ -22,7 +22,6 @@ _REPLAYED = [
     *("model", "item_id", "family", "level", "prompt", "expected", "reason"),
     *("evidence", "suspect", "doubt", "simulated", "text_omitted", "messages"),
 ]
-_CUTS = {CSV: "model.cut.csv", REGRESSION: "model.cut.regression"}
 # They are valid in JSON, but some readers end a line at them.
 _SEPARATORS = {"\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
 _ROW_BYTES = 250  # about what a row takes besides its text
@@ -51,7 +50,7 @@ def write_downloads(
 
     def cut_file(name: str, write: _Writer, table: pl.DataFrame, of: int) -> Download:
         """The first row says what was cut, since a line of another shape would break the file's readers."""
-        cut = messages.text(_CUTS[name], n=table.height, of=of) if table.height < of else ""
+        cut = messages.text("model.cut.rows", n=table.height, of=of) if table.height < of else ""
         if cut and table.height:
             table = table.with_columns(pl.when(pl.int_range(pl.len()) == 0).then(pl.lit(cut)).alias(NOTE))
         return written(name, write, table, cut)

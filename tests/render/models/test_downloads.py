@@ -18,6 +18,7 @@ import sitegen as api
 from sitegen.render.spreadsheet import csv_bytes
 from tests.support.cli import files_of, read_report, sitegen
 from tests.support.tables import grid, save, words_of
+from tests.support.wording import says
 
 csv.field_size_limit(10**7)
 
@@ -136,7 +137,7 @@ def test_the_budget_cuts_the_deepest_text_and_says_so(tmp_path):
     assert re.findall(r"\d+", sheet[0]["note"]) == [str(len(sheet)), "100"]
     replayed = json_lines(site / "models/big/regression.jsonl")
     assert re.findall(r"\d+", replayed[0]["note"]) == [str(len(replayed)), "100"]
-    assert "the text of the 70 hardest failures is left out" in words_of(site / "models/big/index.html")
+    assert says(words_of(site / "models/big/index.html"), "model.cut.text", n=70)
     written = [path for kind in ("parquet", "csv", "jsonl") for path in site.glob(f"models/*/*.{kind}")]
     assert sum(path.stat().st_size for path in written) < 700_000
 

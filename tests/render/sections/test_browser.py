@@ -9,6 +9,7 @@ import sitegen
 from sitegen.config import Config
 from tests.support.browser import DESK, PHONE, axe_findings, sideways_scroll
 from tests.support.tables import grid
+from tests.support.wording import says, wording
 
 TIME, COST, LONG = (f"ceiling/{section}/index.html" for section in ("time-horizon", "cost", "long-tasks"))
 
@@ -45,6 +46,19 @@ def test_the_calculator(example, visit):
         assert page.is_visible(".calculator [role=alert]")
     assert calculate(page, rate=10)[0] == "1%"
     assert not page.is_visible(".calculator [role=alert]")
+
+
+def test_the_calculators_headline_follows_what_is_typed(example, visit):
+    page = without_plotly(visit(example / "site")).open(TIME)
+    for typed, rate, steps, chance in [
+        ({}, "99%", "500", "0.657%"),
+        ({"steps": 2, "rate": 50}, "50%", "2", "25%"),
+        ({"steps": 1000, "rate": 99.99}, "99.99%", "1,000", "90.48%"),
+        ({"steps": 0}, "–", "–", "–"),
+    ]:
+        calculate(page, **typed)
+        said = wording("calculator.finding", rate=rate, steps=steps, chance=chance)
+        assert page.inner_text("#calculator .finding") == said
 
 
 def test_without_javascript_the_charts_are_drawn_and_the_calculator_is_a_worked_example(example, visit):
@@ -100,7 +114,7 @@ def test_labels_and_names_stay_text_and_long_ones_do_not_widen_the_page(tmp_path
     site = sitegen.build(rows, out=tmp_path / "site", config=Config(resamples=200)).out
     visitor = without_plotly(visit(site, width=PHONE))
     page = visitor.open(LONG)
-    assert f"“{label}”: 4 of the 6" in page.inner_text(".finding")
+    assert says(page.inner_text(".finding"), "modes.finding", mode=label, n=4, of=6)
     assert "w" * 61 not in page.content() and page.locator("main img").count() == 0
     assert sideways_scroll(page) == 0
     page = visitor.open(COST)

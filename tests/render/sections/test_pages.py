@@ -128,10 +128,10 @@ def test_swe_bench_has_a_model_without_a_horizon_and_crossings_below_its_shortes
     ("record", "key", "figures"),
     [
         (FALLING, "time.half.within", {"model": "a", "length": "16 minutes"}),
-        ({1: "PP", 90: "PP"}, "time.shape.all_passed", {"model": "a", "longest": "1.5 hours"}),
-        ({1: "FF", 8: "FF"}, "time.shape.all_failed", {"model": "a"}),
-        ({0.5: "PF"}, "time.shape.one_length", {"longest": "30 seconds"}),
-        ({1: "PFF", 8: "PPF"}, "time.shape.does_not_fall", {"passes": 3, "attempts": 6}),
+        ({1: "PP", 90: "PP"}, "time.unbeaten", {"model": "a", "longest": "1.5 hours"}),
+        ({1: "FF", 8: "FF"}, "time.why.all_failed", {}),
+        ({0.5: "PF"}, "time.why.one_length", {"longest": "30 seconds"}),
+        ({1: "PFF", 8: "PPF"}, "time.why.does_not_fall", {"passes": 3, "attempts": 6}),
         ({1: "P", 2: "P", 32: "F", 64: "F"}, "time.cliff", {"models": "a"}),
         ({1: "P" * 40 + "F", 8: "P" * 39 + "F"}, "time.half.above", {"length": "8.0 minutes"}),
         ({2: "F" * 39 + "P", 8: "F" * 40 + "P"}, "time.half.below", {"length": "2.0 minutes"}),
@@ -146,7 +146,7 @@ def test_each_kind_of_record_is_a_sentence(build, record, key, figures):
 
 def test_lengths_of_zero_or_less_are_named_on_the_front_page(build):
     some = words_of(build(timed("a", FALLING | {0: "F", -5: "F"})) / "index.html", "time-horizon")
-    assert "16 minutes" in some and says(some, "time.not_positive", n=2)
+    assert "16 minutes" in some and says(some, "time.without_length", n=2)
     assert says(words_of(build(timed("a", {0: "PF"})) / "index.html"), "time.none.no_lengths")
 
 
@@ -170,7 +170,7 @@ def test_prices_are_in_the_authors_currency_and_a_recorded_zero_is_questioned(bu
     )
     page = build(rows, currency="CNY") / COST
     assert f"a 1.00 CNY {wording('cost.few_passes', n=2)} 0.50 CNY 50%" in words_of(page, "cost")
-    assert says(words_of(page, "cost"), "cost.range.cost", most="400 CNY", dear="b")
+    assert says(words_of(page, "cost"), "cost.range", most="400 CNY", dear="b")
     assert says(words_of(page, "cost"), "cost.free", models="c")
     assert says(words_of(page, "tokens"), "cost.missing", n=1)
 
