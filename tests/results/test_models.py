@@ -8,6 +8,7 @@ import pytest
 import sitegen as api
 from sitegen import routes
 from tests.support.tables import grid, results_of, save, words_of
+from tests.support.wording import says
 
 ALIAS = {"resamples": 200, "models": {"z": {"aliases": ["a-api", "a-local"]}}}
 
@@ -24,7 +25,9 @@ def test_aliases_merge_take_errata_and_rebuild_from_the_verdicts(built):
         '[[errata]]\nitem_id = "q004"\naction = "pass"\nmodel = "a-local"\nreason = "Right."',
     )
     said = words_of(site / routes.model_file("z"))
-    assert "0.25 USD per million input tokens" in said and "Includes results under a-api and a-local" in said
+    assert "0.25 USD per million input tokens" in said and says(
+        said, "model.aliases", names="a-api and a-local"
+    )
     assert pass_rates(api.load(site / routes.VERDICTS)) == {"m": 0.8, "z": 0.6}
 
 

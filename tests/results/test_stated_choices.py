@@ -8,6 +8,7 @@ import sitegen as api
 from tests.importers.reading import read, write
 from tests.support.cli import sitegen
 from tests.support.tables import report_of, words_of
+from tests.support.wording import says
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 
@@ -17,8 +18,8 @@ def test_the_method_page_gives_the_threshold_and_the_guesses_of_the_import(tmp_p
     sitegen("import", marks, "--pass-threshold", 7, cwd=tmp_path)
     sitegen("build", cwd=tmp_path)
     said = words_of(tmp_path / "site" / "method" / "index.html", "inputs")
-    assert "pass_threshold 7" in said and "The column “grade” holds the score." in said
-    assert "A score of -1 stands for no grade, and is neither a pass nor a failure. That is a guess" in said
+    assert "pass_threshold 7" in said and says(said, "method.reading.score_column", value="grade")
+    assert says(said, "method.reading.ungraded", value=-1) and says(said, "method.reading.guessed")
     front = words_of(tmp_path / "site" / "index.html", "verdict")
     assert "passes here if it scores 7 or more" in front and "otherwise" not in front
     assert "was graded at 7" in read(tmp_path / "results", pass_threshold=5).warnings[0]

@@ -7,6 +7,7 @@ from tests.render.explorer.reading import answers, build, shown
 from tests.support.browser import broken_links
 from tests.support.cli import read_report
 from tests.support.tables import grid, words_of
+from tests.support.wording import says
 
 
 @pytest.mark.parametrize(
@@ -94,22 +95,22 @@ def test_a_family_shows_its_easiest_item_an_item_of_each_level_and_its_rates(tmp
     assert "Sums Families 6 items 2 levels Adding small numbers." in words_of(page)
     rates = words_of(page, "rates")
     assert "fail these items 50% of the time. b fails them most often, 67% of the time." in rates
-    assert "the failure rate is 33% at level 1 and 69% at level 5." in rates
+    assert says(rates, "family.by_level", first=1, first_rate="33%", last=5, last_rate="69%")
     assert "a 33%† 83%† 58%†" in rates and "c 0%† 50%† 20%†" in rates
     assert "q001 Level 1 3 of 3 models passed Prompt Question 1" in words_of(page, "easiest")
     assert (page.parent / "item-0-prompt.txt").read_text() == "Question 1 " + "and on " * 900
     typical = words_of(page, "ladder")
     assert "Level 1 q002 2 of 3 models passed" in typical and "Level 5 q005 2 models passed 25%" in typical
-    assert "No finished attempt at these items failed." in words_of(
-        site / "families" / "other" / "index.html"
-    )
+    assert says(words_of(site / "families" / "other" / "index.html"), "family.no_failures")
 
 
 def test_a_family_names_its_weakest_model_among_those_that_finished_enough(built, visit):
     table = grid(a="F P P P " + "P " * 8, b="F F P P " + "P " * 8, c="P " * 4 + "F " * 8, d="F " + "- " * 11)
     family = pl.when(pl.col("item_id") < "q004").then(pl.lit("sums")).otherwise(pl.lit("other"))
     page = visit(built(table.with_columns(family=family))).open("families/sums/index.html")
-    assert "at least half of the items, b fails most often, 50% of the time." in page.inner_text(".finding")
+    finding = page.inner_text(".finding")
+    assert says(finding, "family.weakest.named", models="b", rate="50%")
+    assert says(finding, "family.weakest.thorough")
     assert page.locator("#rates tbody th").all_inner_texts() == ["b", "a", "c", "d"]
     page.click("#rates thead th >> nth=1")
     assert page.locator("#rates tbody th").all_inner_texts() == ["d", "b", "a", "c"]
