@@ -25,7 +25,7 @@ def among_editions(
     public = PublicNow(present, suite.reports)
     history = make_history([public.shown(edition) for edition in editions], present)
     notify(_describe(history))
-    return EditionWords(history, messages)
+    return EditionWords(history, suite.reports, messages)
 
 
 def _describe(history: History) -> Notice:

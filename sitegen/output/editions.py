@@ -63,7 +63,7 @@ def check_new(folder: Path, name: str, inputs: Sequence[Path]) -> None:
             file=_whole(repository),
         )
     # Some file systems ignore case.
-    for taken in (path for path in folder.glob("*") if _address(path).casefold() == name.casefold()):
+    for taken in (path for path in folder.glob("*") if composed(path.name).casefold() == name.casefold()):
         raise SitegenError(
             "exists already, and an edition is never overwritten: someone may have cited it.",
             fix="Choose another name. If it was never published, you can delete its folder.",
@@ -97,10 +97,6 @@ def _whole(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def _address(path: Path) -> str:
-    return composed(path.name)
-
-
 def _check_name(name: str, folder: Path | None = None) -> None:
     if not _NAME.fullmatch(name) or _RESERVED.fullmatch(name):
         raise SitegenError(
@@ -122,7 +118,7 @@ def _covers(folder: Path) -> Iterator[tuple[Path, Cover]]:
     for path in sorted(folder.glob("[!.]*")):
         if not any((path / name).exists() for name in _OWN_FILES):
             continue
-        _check_name(_address(path), path)
+        _check_name(composed(path.name), path)
         with _reading(path / EDITION_COVER):
             text = (path / EDITION_COVER).read_text("utf-8-sig")
             if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
@@ -156,7 +152,7 @@ def _read(folder: Path, cover: Cover) -> Edition:
         documents = {board.file: checked(board.file).decode() for board in figures.boards}
     outcomes = partial(pl.read_parquet, checked(_OUTCOMES))
     digest = _digest((cover.files[_FIGURES] + cover.files[_OUTCOMES]).encode())
-    return Edition(_address(folder), cover.date, cover.note, digest, figures, documents, outcomes)
+    return Edition(composed(folder.name), cover.date, cover.note, digest, figures, documents, outcomes)
 
 
 @contextmanager

@@ -64,6 +64,10 @@ class ReportPart(SitePart):
     def paged_families(self) -> frozenset[str]:
         return frozenset(self.report.families.names[at] for at in self.report.family_examples)
 
+    @cached_property
+    def item_ids(self) -> frozenset[str]:
+        return frozenset(self.report.items["item_id"])
+
     def family_path(self, family: str) -> str:
         return routes.family_file(family) if family in self.paged_families else routes.failures(family=family)
 

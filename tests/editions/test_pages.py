@@ -6,10 +6,11 @@ from xml.etree import ElementTree
 
 import polars as pl
 
-from tests.editions.project import SETTINGS, A, B, C, says
+from tests.editions.project import ERRATUM, SETTINGS, A, B, C, says
 from tests.support.browser import PHONE, axe_findings, broken_links
 from tests.support.cli import files_of
 from tests.support.tables import grid
+from tests.support.wording import wording
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 
@@ -35,7 +36,7 @@ def test_a_shift_of_the_weights_is_not_a_models_own_change(year):
     said = year.words("editions", "edition-autumn")
     before, now = says("leaders.tie", models=["a", "b"]), says("leaders.one", models="c")
     assert says("lead", before=before, now=now) in said and says("new_models", names="c", n=1) in said
-    assert says("moved.weights", who=["a", "b"], n=2) in said
+    assert says("moved.others", who=["a", "b"]) in said
     assert "a 1 → 2 0.500 → 0.400 0 −0.1000 b 1 → 3 0.500 → 0.600 0 +0.1000" in said
 
 
@@ -121,7 +122,7 @@ def test_an_edition_is_read_in_the_language_of_the_site_and_is_still_the_same_re
     checkout.put(grid(a=A, b=B, c=C), SETTINGS).freeze("第一版")
     assert "as it was in '第一版'" in checkout.build("site", "--lang", "zh").stdout
     assert "a 和 b 并列第一。" in checkout.words("editions/spring")
-    assert "各项数字没有变化。" in checkout.words("editions/第一版")
+    assert "这是当前版本。" in checkout.words("editions/第一版")
     assert "/editions/%E7%AC%AC%E4%B8%80%E7%89%88/" in (checkout.site / "editions/feed.xml").read_text(
         "utf-8"
     )
@@ -135,7 +136,9 @@ def test_mean_scores_are_compared_as_such_and_another_measure_moves_no_rank(proj
     project.put(scores(2), settings.format("score")).freeze("1")
     project.put(scores(2), settings.format("mean_score")).freeze("2")
     project.put(scores(3), settings.format("mean_score")).build()
-    assert says("measure", now="mean score", before="score") in project.words("editions", "edition-2")
+    assert says("measure", now="mean score", before=wording("measure.score.noun")) in project.words(
+        "editions", "edition-2"
+    )
     assert "3.00 → 3.50 +0.50" in project.words("editions", "now")
 
 
@@ -158,7 +161,7 @@ def test_a_report_that_becomes_a_suite_goes_on_as_one_of_its_benchmarks(checkout
     said = checkout.words("editions", "edition-both")
     assert says("split", names=["dates", "sums"]) in said
     assert says("new_benchmarks", names="dates", n=1) in said
-    assert says("shift.weights") in said
+    assert says("shift") in said
     assert (
         "Overall" in (now := checkout.words("editions", "now"))
         and says("removed_models", names="b", n=1) in now
@@ -190,3 +193,67 @@ def test_reports_without_a_contest_and_names_with_markup_make_editions_too(proje
     assert added in "".join(ElementTree.parse(project.site / "editions/feed.xml").getroot().itertext())
     assert "No model can be ranked." in project.words("editions/nothing")
     assert says("moved.apart", who="a", n=1) in project.words("editions", "now")
+
+
+def test_an_editions_page_says_whether_it_is_current(year):
+    def standing(name, site):
+        said = year.words(f"editions/{name}", site=site)
+        return [key for key in ("current", "latest", "past") if says(key) in said]
+
+    assert standing("autumn", "autumn-site") == ["current"]
+    assert standing("autumn", "site") == ["latest"]
+    assert standing("spring", "autumn-site") == ["past"]
+
+
+def test_a_past_board_keeps_the_remarks_of_its_rows(project, visit):
+    settings = '[models.a]\nopen_weights = true\nvendor = "Acme"\nnote = "Thinks."'
+    table = grid(a="P " * 110 + "U " * 10, b=B, c="U " * 12 + "F " * 108, d="P P")
+    project.put(table, settings).freeze("1")
+    project.build()
+    tab = visit(project.site)
+    now, then = (
+        tab.open(path).locator(".board th.model > small").all_inner_texts()
+        for path in ("index.html", "editions/1/index.html")
+    )
+    assert then == now and len(then) == 3
+    assert wording("board.open") in then[0] and "110" in then[0] and "Thinks." in then[0]
+
+
+def test_a_shift_too_small_to_show_is_no_move(project):
+    # One more pass by b shifts a by 1 in 5,000, and b itself by 1 in 10,000.
+    a = "P F " * 10_000
+    project.put(grid(a=a, b="F " + "P " * 4_999 + "F " * 15_000)).freeze("1")
+    project.put(grid(a=a, b="P " * 5_000 + "F " * 15_000)).build()
+    said = project.words("editions", "now")
+    assert "b 2 0.750 −0.0001" in said and "→" not in said
+    assert says("moved.others", who="a") not in said
+
+
+def test_an_erratums_id_leads_to_its_item_unless_that_was_dropped(checkout, visit):
+    dropped = '[[errata]]\nitem_id = "q002"\naction = "drop"\nreason = "Unclear."\n'
+    checkout.put(grid(a=A, b=B, c=C), SETTINGS + ERRATUM + dropped).freeze("winter")
+    checkout.build("alone")
+    parts = {"sums": grid(a=A, b=B, c=C), "dates": grid(a=C, b=A, c=B)}
+    table = pl.concat(part.with_columns(test=pl.lit(name)) for name, part in parts.items())
+    errata = (ERRATUM + dropped).replace("]]\n", ']]\nbenchmark = "sums"\n')
+    checkout.put(table, f'{SETTINGS}split_by = "test"\n{errata}').build()
+    for site, path, folder in (
+        ("alone", "method", ""),
+        ("alone", "editions/winter", ""),
+        ("site", "editions/winter", "benchmarks/sums/"),
+    ):
+        tab = visit(checkout.root / site)
+        page = tab.open(f"{path}/index.html")
+        assert page.locator("th > span.id").all_inner_texts() == ["q002"]
+        page.locator("th > a.id").click()
+        page.wait_for_url(f"{tab.root}{folder}failures/index.html?item=q001")
+
+
+def test_xml_holds_no_character_that_it_forbids(project):
+    settings = 'title = "Sums \\uFFFF\\u0001"\nbase_url = "https://example.org/"'
+    project.put(grid(**{"a\ufffe": "P F", "b": "F P"}), settings).freeze("1", "--note", "\uffff")
+    project.build()
+    files = [path for path in project.site.rglob("*") if path.suffix in (".xml", ".svg")]
+    assert {"feed.xml", "sitemap.xml", "badge.svg", "leaderboard.svg"} <= {path.name for path in files}
+    for path in files:
+        ElementTree.parse(path)

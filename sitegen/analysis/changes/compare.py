@@ -23,11 +23,6 @@ class Move:
     moved: bool
 
     @property
-    def same_items(self) -> bool:
-        """It finished the same items both times, so only the weights can have shifted it."""
-        return bool(self.test and self.old.items == self.test.shared_items == self.new.items)
-
-    @property
     def rank_exceeds_chance(self) -> bool:
         """The two ranges of ranks have none in common."""
         old, new = self.old, self.new
@@ -50,16 +45,8 @@ class BoardChange:
     removed_items: int
 
     @property
-    def moved(self) -> list[Move]:
-        return [move for move in self.moves.values() if move.moved]
-
-    @property
     def tests(self) -> dict[str, OwnChange]:
         return {model: move.test for model, move in self.moves.items() if move.test}
-
-    @property
-    def same_items(self) -> bool:
-        return all(move.same_items for move in self.moves.values())
 
     @property
     def leaders_change(self) -> bool:
@@ -74,17 +61,13 @@ class BoardChange:
             return "worse" if move.test.is_loss(self.measure) else "better"
         if not move.test.shared_items:
             return "apart"
-        if move.test.answered_otherwise:
-            return "chance"
-        if not move.same_items:
-            return "items"
-        return "weights" if move.shift else "ranks"
+        return "chance" if move.test.answered_otherwise else "others"
 
     def moved_by(self, cause: str) -> list[EditionRow]:
-        return [move.new for move in self.moved if self.cause(move) == cause]
+        return [move.new for move in self.moves.values() if move.moved and self.cause(move) == cause]
 
 
-CAUSES = ("worse", "better", "chance", "weights", "items", "apart", "ranks", "overall")
+CAUSES = ("worse", "better", "chance", "others", "apart", "overall")
 
 
 @dataclass(frozen=True)

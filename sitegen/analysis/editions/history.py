@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from sitegen.analysis.arrays import SAME_SCORE
@@ -73,6 +74,13 @@ class History:
             if change := step.boards.get(benchmark):
                 benchmark = change.old.benchmark
 
+    def name_now(self, step: Step, benchmark: str) -> str:
+        """Of a step's benchmark, which may have become one of several since, or the whole report."""
+        for later in reversed(list(takewhile(lambda other: other is not step, self.steps))):
+            renamed = {change.old.benchmark: name for name, change in later.boards.items()}
+            benchmark = renamed.get(benchmark, benchmark)
+        return benchmark
+
 
 def make_history(editions: Sequence[Edition], present: Edition) -> History:
     """`editions` are oldest first."""
@@ -86,8 +94,12 @@ def _step(old: Edition | None, new: Edition) -> Step:
     # The stored ones start from the edition that was last at the time, which may have been deleted since.
     compared = new.figures.comparisons if new.figures.since == old.digest else compare_outcomes(old, new)
     boards = compare_boards(old.figures.boards, new.figures.boards, compared, {})
-    quiet = not any(change.moved or change.added_items or change.removed_items for change in boards.values())
-    return Step(old.figures.boards, new.figures.boards, boards, new, old, quiet and _same_figures(old, new))
+    changed = any(
+        change.added_items or change.removed_items or any(move.moved for move in change.moves.values())
+        for change in boards.values()
+    )
+    same = not changed and _same_figures(old, new)
+    return Step(old.figures.boards, new.figures.boards, boards, new, old, same)
 
 
 def _same_figures(old: Edition, new: Edition) -> bool:

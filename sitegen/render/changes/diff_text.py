@@ -72,8 +72,7 @@ class DiffText:
             )
         yield self._style.table(rows)
         notes = [say("term.more_rows", n=len(tests) - _MOST_ROWS)] if len(tests) > _MOST_ROWS else []
-        notes += [say("diff.read_own"), *([say("editions.read_shift")] if change.new.board.weighted else [])]
-        yield self._style.paragraph(joined(notes))
+        yield self._style.paragraph(joined([*notes, say("editions.read_own")]))
         for kind in filter(change.count, KINDS):
             yield from self._listing(change, kind)
 
@@ -91,13 +90,13 @@ class DiffText:
         say, tests = self._say, change.board.tests
         if not any(test.exceeds_chance for test in tests.values()):
             yield say("diff.within_chance")
-        yield from self._words.of_board(change.board)
         confirmed, pending, fixed = map(change.count, ("new", "new_unconfirmed", "fixed"))
         yield say("diff.failures", n=confirmed + pending, confirmed=confirmed, fixed=fixed)
         if gaps := {short_name(model).text: test.gaps for model, test in tests.items() if test.gaps}:
             yield say("diff.gaps", n=sum(gaps.values()), models=list(gaps))
         if change.changed_prompts:
             yield say("diff.prompts", n=change.changed_prompts)
+        yield from self._words.of_board(change.board)
 
     def _points(self, sentences: Iterable[str]) -> str:
         return self._style.bullets([shortened(sentence, _LONGEST_SENTENCE) for sentence in sentences])
@@ -106,20 +105,11 @@ class DiffText:
         return [self._say("term.model"), self._say("term.rank"), self._words.measure(board.new).heading]
 
     def _standing(self, board: BoardChange, move: Move) -> list[Line]:
-        old, new, measure = move.old, move.new, self._words.measure(board.new, board.measure)
-        rank = _from_to(self._messages.number(old.rank), self._messages.number(new.rank))
+        rank = self._words.ranks(board, move)
         if move.rise and move.test and not (move.rank_exceeds_chance or move.test.exceeds_chance):
             rank = self._say("diff.may_be_chance", ranks=rank)
-        name: Line = (
-            short_name(new.model)
-            if old.model == new.model
-            else [short_name(old.model), " → ", short_name(new.model)]
-        )
-        return [
-            name,
-            rank,
-            _from_to(*(measure.figure(row.result(board.measure).value) for row in (old, new))),
-        ]
+        old, new = short_name(move.old.model), short_name(move.new.model)
+        return [new if old == new else [old, " → ", new], rank, self._words.figures(board, move)]
 
     def _verdict(self, board: BoardChange, move: Move, test: OwnChange) -> str:
         if test.change is None or not test.answered_otherwise:
@@ -147,7 +137,3 @@ class DiffText:
 
 def short_name(text: str) -> Name:
     return Name(shortened(text, _LONGEST_NAME))
-
-
-def _from_to(old: str, new: str) -> str:
-    return old if old == new else f"{old} → {new}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 
-from sitegen.analysis.changes.compare import CAUSES, BoardChange, Changes
+from sitegen.analysis.changes.compare import CAUSES, BoardChange, Changes, Move
 from sitegen.analysis.editions.stored import Board, EditionRow, Words
 from sitegen.config import localise
 from sitegen.config.measure import Measure
@@ -30,6 +30,24 @@ class ChangeWords:
             words = MeasureWords(key, self._messages, largest, board.flat_weights, scope)
             self._measures[id(board), key] = words
         return self._measures[id(board), key]
+
+    def figures(self, change: BoardChange, move: Move) -> str:
+        figure = self.measure(change.new, change.measure).figure
+        return _from_to(*(figure(row.result(change.measure).value) for row in (move.old, move.new)))
+
+    def ranks(self, change: BoardChange, move: Move) -> str:
+        """Ranks by two measures are not compared."""
+        before = move.old if change.old.measure == change.new.measure else move.new
+        return _from_to(self._messages.number(before.rank), self._messages.number(move.new.rank))
+
+    def moved(self, change: BoardChange) -> list[Move]:
+        """But for those that the others shifted too little to show."""
+
+        def shows(move: Move) -> bool:
+            printed = self.ranks(change, move) + self.figures(change, move)
+            return "→" in printed or change.cause(move) != "others"
+
+        return [move for move in change.moves.values() if move.moved and shows(move)]
 
     def signed(self, change: float | None, measure: MeasureWords) -> str:
         """With a digit more than the figures, since many changes are small."""
@@ -65,8 +83,6 @@ class ChangeWords:
             yield say("editions.measure", now=self.measure(new).noun, before=self.measure(old).noun)
         if change.leaders_change:
             yield self.lead(change)
-        yield from self._listed("new_models", map(self._name, change.added))
-        yield from self._listed("removed_models", map(self._name, change.removed))
         for key, count in {
             "new_items": change.added_items,
             "removed_items": change.removed_items,
@@ -75,13 +91,17 @@ class ChangeWords:
         }.items():
             if count:
                 yield say(f"editions.{key}", n=count)
+        moved = self.moved(change)
         for cause in CAUSES:
-            if names := list(map(self._name, change.moved_by(cause))):
+            if names := [self._name(move.new) for move in moved if change.cause(move) == cause]:
                 named = len(names) <= _MOST_NAMED or cause in ("better", "worse")
                 who = names if named else say("front.models", n=len(names))
                 yield say(f"editions.moved.{cause}", who=who, n=len(names))
         if old.confirmed != new.confirmed:
             yield say("editions.confirmed", before=old.confirmed, now=new.confirmed)
+        # These can run long, so they come last.
+        yield from self._listed("new_models", map(self._name, change.added))
+        yield from self._listed("removed_models", map(self._name, change.removed))
 
     def lead(self, change: BoardChange) -> str:
         return self._say("editions.lead", before=self._leaders(change.old), now=self._leaders(change.new))
@@ -98,3 +118,7 @@ class ChangeWords:
         if listed := list(names):
             whole = listed if len(listed) <= MOST_LISTED else self._say("format.comma").join(listed)
             yield self._say(f"editions.{key}", names=whole, n=len(listed))
+
+
+def _from_to(old: str, new: str) -> str:
+    return old if old == new else f"{old} → {new}"

@@ -60,7 +60,9 @@ def _board(site: SitePart, words: EditionWords, board: Board) -> BoardView:
         return Estimate(result.value, result.low, result.high)
 
     def coverage(row: EditionRow) -> Iterator[str]:
-        if row.ranked and row.coverage and row.coverage < _NEARLY_ALL:
+        """Earlier releases kept no remark on most gaps. One that is kept counts the items."""
+        said = site.messages.number(row.items) in " ".join(map(words.localise, row.remarks))
+        if row.ranked and row.coverage and row.coverage < _NEARLY_ALL and not said:
             yield site.messages.text("board.coverage", share=row.coverage)
 
     rows = [

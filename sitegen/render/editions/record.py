@@ -1,6 +1,7 @@
 """A report's verdict and board as an edition keeps them, with the sentences in each language."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import msgspec
@@ -16,7 +17,7 @@ from sitegen.config.measure import Measure
 from sitegen.render.language.catalogue import Messages
 from sitegen.render.language.measure import MeasureWords
 from sitegen.render.language.phrases import Phrases
-from sitegen.render.language.verdict import BoardVerdict
+from sitegen.render.language.verdict import BoardVerdict, gaps_remark
 from sitegen.render.site_part import report_title
 from sitegen.results.table import AppliedErratum
 
@@ -38,27 +39,28 @@ def errata_of(errata: Sequence[AppliedErratum]) -> tuple[EditionErratum, ...]:
 
 def _report_board(report: Report, file: str, catalogues: Sequence[Messages]) -> Board:
     config, board = report.config, report.board
-    phrases = {words.language: Phrases(report, words, partial(_name, config), str) for words in catalogues}
+    # Those cautions quote finish reasons, which may be made private later. The rows tell of the gaps.
+    unquoted = replace(report, cautions=replace(report.cautions, unfinished=()))
+    phrases = {words: Phrases(unquoted, words, partial(_name, config), str) for words in catalogues}
     results = {measure: board.results for measure, board in report.boards.items()}
 
     def row(standing: Standing) -> EditionRow:
-        qualifier: Words = ""
-        if standing.place_if_gaps_fail or not standing.ranked:
-            qualifier = {key: said.qualifier(standing, board.measure) for key, said in phrases.items()}
+        qualifiers = {words: said.qualifier(standing, board.measure) for words, said in phrases.items()}
         its = {key: by_model[standing.model] for key, by_model in results.items()}
-        return _row(config, standing, its, qualifier)
+        return _row(config, standing, its, qualifiers)
 
-    verdict = {
-        key: [said.verdict.headline(), said.verdict.reason(), *(text for _, text in said.verdict.otherwise())]
-        for key, said in phrases.items()
-    }
+    def verdict(said: Phrases) -> Iterator[str]:
+        yield from (said.verdict.headline(), said.verdict.reason())
+        yield from (text for _, text in said.verdict.otherwise())
+        yield from (*said.board_cautions(), *said.question_cautions())
+
     return Board(
         benchmark=config.benchmark,
         title=_title(config, catalogues),
         file=file,
         measure=board.measure,
         leaders=board.leaders,
-        verdict=_by_language(verdict),
+        verdict=_by_language({words: verdict(said) for words, said in phrases.items()}),
         rows=tuple(map(row, board.standings)),
         items=report.counts.items,
         flat_weights=board.flat_weights,
@@ -69,18 +71,15 @@ def _report_board(report: Report, file: str, catalogues: Sequence[Messages]) -> 
 
 
 def _overall_board(suite: Suite, catalogues: Sequence[Messages]) -> Board:
-    config, kept = (
-        suite.config,
-        {key: suite.boards[key].results for key in (Measure.PASS_RATE, suite.measure)},
-    )
+    config, measures = suite.config, {words: MeasureWords.overall(suite, words) for words in catalogues}
+    kept = {key: suite.boards[key].results for key in (Measure.PASS_RATE, suite.measure)}
 
     def benchmark(name: str, messages: Messages) -> str:
         return localise(_title(suite.reports[name].config, catalogues), messages.language)
 
     def verdict(messages: Messages) -> Iterator[str]:
         say, named = messages.text, partial(_name, config)
-        measure = MeasureWords.overall(suite, messages)
-        said = BoardVerdict(suite.board, measure, config.resamples, messages, named)
+        said = BoardVerdict(suite.board, measures[messages], config.resamples, messages, named)
         yield said.headline("suite.")
         if suite.board.obstacle:
             yield say(f"suite.why.{suite.board.obstacle}")
@@ -95,14 +94,14 @@ def _overall_board(suite: Suite, catalogues: Sequence[Messages]) -> Board:
         if suite.outside_leaders:
             yield say("suite.outside_leaders", models=list(map(named, suite.outside_leaders)))
 
+    def qualifier(standing: Standing, messages: Messages) -> str:
+        if gaps := [benchmark(name, messages) for name in suite.gaps(standing.model)]:
+            return messages.text("suite.standing.unranked", benchmarks=gaps)
+        return gaps_remark(standing, measures[messages], messages)
+
     def row(standing: Standing) -> EditionRow:
-        qualifier = {
-            messages.language: messages.text("suite.standing.unranked", benchmarks=gaps)
-            for messages in catalogues
-            if (gaps := [benchmark(name, messages) for name in suite.gaps(standing.model)])
-        }
         results = {key: its[standing.model] if standing.ranked else Estimate() for key, its in kept.items()}
-        return _row(config, standing, results, qualifier)
+        return _row(config, standing, results, {words: qualifier(standing, words) for words in catalogues})
 
     return Board(
         benchmark="",
@@ -110,7 +109,7 @@ def _overall_board(suite: Suite, catalogues: Sequence[Messages]) -> Board:
         file=_SUITE,
         measure=suite.measure,
         leaders=suite.board.leaders,
-        verdict=_by_language({words.language: verdict(words) for words in catalogues}),
+        verdict=_by_language({words: verdict(words) for words in catalogues}),
         rows=tuple(map(row, suite.standings)),
         items=sum(report.counts.items for report in suite.reports.values()),
         overall=True,
@@ -118,9 +117,13 @@ def _overall_board(suite: Suite, catalogues: Sequence[Messages]) -> Board:
 
 
 def _row(
-    config: Config, standing: Standing, results: dict[Measure, Estimate], qualifier: Words
+    config: Config, standing: Standing, results: dict[Measure, Estimate], qualifiers: dict[Messages, str]
 ) -> EditionRow:
     facts = config.models.get(standing.model, ModelFacts())
+    remarks = {
+        words: filter(None, [words.text("board.open") if facts.open_weights else "", qualifier])
+        for words, qualifier in qualifiers.items()
+    }
     return EditionRow(
         model=standing.model,
         name=_name(config, standing.model),
@@ -133,7 +136,7 @@ def _row(
         coverage=standing.coverage,
         win_rate=standing.win_rate,
         results={key: Result(result.value, result.low, result.high) for key, result in results.items()},
-        remarks=tuple(filter(None, (qualifier, facts.note))),
+        remarks=(*_by_language(remarks), *filter(None, [facts.note])),
     )
 
 
@@ -147,5 +150,6 @@ def _title(config: Config, catalogues: Sequence[Messages]) -> Words:
     return config.title or {words.language: report_title(config, words) for words in catalogues}
 
 
-def _by_language(sentences: Mapping[str, Iterable[str]]) -> tuple[Words, ...]:
-    return tuple(dict(zip(sentences, said, strict=True)) for said in zip(*sentences.values(), strict=True))
+def _by_language(sentences: Mapping[Messages, Iterable[str]]) -> tuple[Words, ...]:
+    languages = [words.language for words in sentences]
+    return tuple(dict(zip(languages, said, strict=True)) for said in zip(*sentences.values(), strict=True))

@@ -1,10 +1,13 @@
 """What the pages and the feed say of editions, as plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
+from sitegen import routes
 from sitegen.analysis.editions.history import History, Step
 from sitegen.analysis.editions.stored import Board, Edition, EditionErratum
+from sitegen.analysis.report import Report
 from sitegen.render.changes.words import ChangeWords
 from sitegen.render.language.catalogue import Messages
 
@@ -18,9 +21,11 @@ class Mark(NamedTuple):
 
 
 class EditionWords(ChangeWords):
-    def __init__(self, history: History, messages: Messages) -> None:
+    def __init__(self, history: History, reports: Mapping[str, Report], messages: Messages) -> None:
+        """`reports` are the present ones, by benchmark."""
         super().__init__(messages)
         self.history = history
+        self._item_ids = cache(lambda name: set(reports[name].items["item_id"] if name in reports else ()))
 
     def title(self, edition: Edition) -> str:
         return self._say("editions.named", name=edition.name) if edition.name else self._say("editions.now")
@@ -43,6 +48,13 @@ class EditionWords(ChangeWords):
         name = next((row.name for row in board.rows if row.model == erratum.model), erratum.model)
         action = "uphold_key" if erratum.action == "uphold" and erratum.model is None else erratum.action
         return self._say(f"errata.{action}", model=name, n=erratum.rows)
+
+    def item_path(self, step: Step, board: Board, item_id: str) -> str:
+        """From the site's root, or "" for an item that the present report lacks."""
+        name = self.history.name_now(step, board.benchmark)
+        if item_id not in self._item_ids(name):
+            return ""
+        return (name and routes.benchmark_folder(name)) + routes.item(item_id)
 
     def of_site(self, step: Step) -> Iterator[str]:
         """What concerns no one board."""
