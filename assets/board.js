@@ -15,7 +15,7 @@ for (const frame of document.querySelectorAll(".leaderboard")) {
   const valueOf = (field) => (field.type === "checkbox" && !field.checked ? "" : field.value.trim());
 
   const passes = {
-    name: (row, text) => text.toLowerCase().split(/\s+/).every((word) => row.dataset.words.includes(word)),
+    name: (row, text) => foldText(text).split(/\s+/).every((word) => row.dataset.words.includes(word)),
     vendor: (row, vendor) => row.dataset.vendor === vendor,
     tag: (row, tag) => JSON.parse(row.dataset.tags ?? "[]").includes(tag),
     open: (row) => "open" in row.dataset,
@@ -35,7 +35,7 @@ for (const frame of document.querySelectorAll(".leaderboard")) {
     const active = fields.filter(valueOf);
     const rows = [...view.querySelectorAll("tbody tr")];
     for (const row of rows) {
-      row.dataset.words ??= `${row.querySelector(".name").textContent} ${row.dataset.vendor ?? ""}`.toLowerCase();
+      row.dataset.words ??= foldText(`${row.querySelector(".name").textContent} ${row.dataset.vendor ?? ""}`);
       row.hidden = !active.every((field) => passes[field.dataset.test ?? field.name](row, valueOf(field), field.dataset.fact));
     }
     view.classList.toggle("filtered", active.length > 0);

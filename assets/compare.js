@@ -4,6 +4,7 @@
 (() => {
   const ROWS = 10;
   const OPEN_FAMILIES = 12;
+  const HEADLINES = { few_items: "chance", no_score: "unranked", no_shared: "unranked" }; // verdicts that share one
   const [comparison, form, outcome, reasons, differences, split, families, chosen, sides] =
     ["comparison", "choose", "outcome", "reasons", "differences", "split", "families", "items", "sides"].map((id) => document.getElementById(id));
   const here = (query) => sitegen.address(sitegen.routes.compare, query);
@@ -38,28 +39,30 @@
         row(say("compare.finished"), (own) => own.items)));
   }
 
+  // By one of the measures: the side that is ahead, and the fields of a sentence about it.
+  function judged({ verdicts, measures, standings }, models, files, at) {
+    const lead = Number(standings[models[1]].places[at] < standings[models[0]].places[at]);
+    const [first, second] = [standings[models[lead]], standings[models[1 - lead]]];
+    const fields = { ...measures[at], a: first.name, b: second.name, score: first.figures[at][0], other: second.figures[at][0] };
+    return { lead, first, second, fields, verdict: verdicts[files[lead][`verdict${at}`][models[1 - lead]]] };
+  }
+
   function drawVerdict(parts, table, models, files, ahead) {
-    const { index, say, fill, paragraph } = parts;
-    const lead = Number(index.modelOrder.indexOf(models[1]) < index.modelOrder.indexOf(models[0]));
-    const [better, worse] = [models[lead], models[1 - lead]];
-    const verdict = table.verdicts[files[lead].verdict[worse]];
-    const [first, second] = [table.standings[better], table.standings[worse]];
-    const fields = {
-      ...table.measure,
-      a: first.name,
-      b: second.name,
-      score: first.figures[0][0],
-      other: second.figures[0][0],
-      share: table.shares[files[lead].draws[worse]],
-      n: ahead[lead].length,
-    };
-    fill(outcome, say(`compare.verdict.${verdict}`, fields));
+    const { say, fill, paragraph } = parts;
+    const [{ lead, first, second, verdict, fields }, ...others] = table.measures.flatMap((_, at) => (files[0][`verdict${at}`] ? judged(table, models, files, at) : []));
+    Object.assign(fields, { share: table.shares[files[lead].draws[models[1 - lead]]], n: ahead[lead].length });
+    // Another measure is mentioned where it has a clear winner that this one has not, or the reverse.
+    const dissent = (other) => (other.verdict === "clear" ? (verdict !== "clear" || other.lead !== lead) && "clear"
+      : verdict === "clear" && ["chance", "few_items", "equal", "leader"].includes(other.verdict) && "unclear");
+    fill(outcome, say(`compare.verdict.${HEADLINES[verdict] ?? verdict}`, fields));
     fill(reasons,
+      paragraph("p.finding", others.filter(dissent).map((other) => say(`compare.though.${dissent(other)}`, other.fields))),
       paragraph("p", [
         say(`compare.why.${verdict}`, fields),
         verdict === "leader" ? second.whyLeader : first.leader && second.leader && say("compare.both_lead"),
       ]),
       figures(parts, table, models),
+      paragraph("p.note", [fields.meaning]),
       models.map((model) => {
         const own = table.standings[model];
         const unranked = own.whyUnranked && say("compare.about", { model: own.name, text: own.whyUnranked });
@@ -76,13 +79,13 @@
     const most = wins.reduce((sofar, own) => Math.max(sofar, ...own), 0);
     const names = models.map((model) => el("span.name", index.models[model].name));
     const row = (one) => {
-      const link = (content, more) => el("a", { href: `${here({ ...pair, family: index.families[one].id })}#items`, ...more }, content);
+      const link = (content, anchor, more) => el("a", { href: `${here({ ...pair, family: index.families[one].id })}#${anchor}`, ...more }, content);
       const name = el("span.name", index.families[one].name);
       allowBreaks([name]);
       return el("tr",
-        el("th", { scope: "row" }, link(name, one === family ? { "aria-current": "true" } : {})),
+        el("th", { scope: "row" }, link(name, "items", one === family ? { "aria-current": "true" } : {})),
         wins[one].map((n, side) => el(`td${n > wins[one][1 - side] ? ".more" : ""}`, el("div",
-          el("span.wins", { style: `--share: ${n / most}` }), n ? link(number(n)) : "0"))));
+          el("span.wins", { style: `--share: ${n / most}` }), n ? link(number(n), `side=${side}`) : "0"))));
     };
     const table = (rows) => el("table.family-wins",
       el("thead", el("tr", el("th", { scope: "col" }, say("term.family")), names.map((name) => el("th", { scope: "col" }, name.cloneNode(true))))),
@@ -94,7 +97,6 @@
       table(order.slice(0, OPEN_FAMILIES)),
       rest.length > 0 && el("details.fold", rest.includes(family) ? { open: "" } : {},
         el("summary", say("compare.families.more", { n: rest.length })), table(rest)),
-      el("p.note", say("compare.families.read")),
     ]);
   }
 
@@ -103,7 +105,8 @@
     const [winner, loser] = [models[side], models[1 - side]];
     const name = `page_${"ab"[side]}`;
     const page = parts.pageOf(query.get(name), items.length, ROWS);
-    const title = say("compare.differ.side", { model: index.models[winner].name, n: items.length });
+    const family = index.families.find(({ id }) => id === query.get("family"))?.name;
+    const title = say(`compare.differ.${family ? "side_in" : "side"}`, { model: index.models[winner].name, n: items.length, family });
     const rows = await Promise.all(items.slice((page - 1) * ROWS, page * ROWS).map(async (item) => {
       const records = await parts.recordsOf("short", item);
       const asked = parts.textsOf(records, loser);
@@ -116,14 +119,14 @@
           parts.gist([["answer", ends(texts, "g")], ["response", texts.t]]));
       };
       return el("li",
-        el("h4", el("a.name.id", { href: parts.itemAddress(item, [loser, winner], Object.fromEntries(query)) }, index.ids[item])),
+        el("h4", el("a", { href: parts.itemAddress(item, [loser, winner], Object.fromEntries(query)) }, parts.itemName(item))),
         el("p.where", parts.where(item)),
         parts.gist([["prompt", ends(asked, "p", 90)], ["expected", ends(asked, "e", 60)]]),
         el("ul.both", result(side), result(1 - side)),
         parts.paragraph("p.caution", [...new Set(kinds.flatMap((kind) => kind.doubts))]));
     }));
-    const pageAddress = (to) => here({ ...Object.fromEntries(query), [name]: to > 1 ? to : null });
-    return el("div", { "data-side": side },
+    const pageAddress = (to) => `${here({ ...Object.fromEntries(query), [name]: to > 1 ? to : null })}#side=${side}`;
+    return el("div",
       el("h3.name", { tabindex: -1 }, title),
       rows.length > 0 && el("ol.rows", rows),
       parts.pager(page, items.length, ROWS, pageAddress, title));
@@ -155,20 +158,20 @@
     differences.hidden = !shared;
     fill(split, say(n ? "compare.differ.some" : "compare.differ.none", { n, shared }));
     drawFamilies(parts, pair, models, ahead, family);
-    fill(chosen, family !== null && [
-      say("compare.families.only", { family: index.families[family].name }), " ",
-      parts.el("a", { href: `${here(pair)}#items` }, say("compare.families.all")),
-    ]);
+    fill(chosen, family !== null && parts.el("a", { href: `${here(pair)}#items` }, say("compare.families.all")));
     fill(sides, n > 0 && columns);
-    if (how.side) sides.querySelector(`[data-side="${how.side}"] h3`).focus();
-    else if (location.hash === "#items" && !how.returned) showItems();
-    else if (how.focus) outcome.focus();
+    if (!how.returned && !showAnchor() && how.focus) outcome.focus();
   }
 
-  // The browser cannot follow this anchor itself, since the lists are drawn after it looks.
-  function showItems() {
-    chosen.scrollIntoView();
-    sides.querySelector("h3")?.focus({ preventScroll: true });
+  // The browser cannot follow an anchor itself, since the lists are drawn after it looks. One names an item, a side, or both lists.
+  function showAnchor() {
+    const anchor = new URLSearchParams(location.hash.slice(1));
+    const link = [...sides.querySelectorAll("h4 a")].find(({ href }) => new URL(href).searchParams.get("item") === anchor.get("item"));
+    const heading = sides.querySelectorAll("h3")[anchor.get("side") ?? 0];
+    if (!["item", "side", "items"].some((name) => anchor.has(name)) || !heading) return false;
+    (link ?? (anchor.get("side") === "1" ? heading : chosen)).scrollIntoView();
+    (link ?? heading).focus({ preventScroll: true });
+    return true;
   }
 
   function complain(message, parts) {
@@ -186,6 +189,6 @@
     const link = event.target.closest(".pager a, .model-pairs a, .family-wins a, #items a");
     if (!link || !sitegen.isPlainClick(event)) return;
     event.preventDefault();
-    go(link.href, { focus: true, side: link.closest("[data-side]")?.dataset.side });
+    go(link.href, { focus: true });
   });
 })();

@@ -7,7 +7,10 @@ sitegen.conversationTexts = (json) => JSON.parse(json).runs.flatMap(({ turns }) 
 
 // `attempts` are those with a conversation, in the order of the page's cards.
 sitegen.conversations = ({ index, say, el, fill, option, itemAddress }, query, item, attempts) => {
-  const matches = query.get("q")?.trim() ? sitegen.matcher(query.get("q")).matches : () => false;
+  // The whole query if a conversation has it, and otherwise the longest word that one has.
+  const texts = query.get("q")?.trim() ? attempts.flatMap(({ json }) => sitegen.conversationTexts(json)).map(foldText) : [];
+  const sought = sitegen.patterns(query.get("q") ?? "").find((pattern) => texts.some((text) => pattern.test(text)));
+  const matches = (text) => sought?.test(foldText(text));
   const isFound = (part) => sitegen.partTexts(part).some(matches);
   const address = (chosen, more) => itemAddress(item, chosen.map(({ model }) => model), { attempt: chosen.map(({ place }) => place + 1), ...more });
 
@@ -37,7 +40,7 @@ sitegen.conversations = ({ index, say, el, fill, option, itemAddress }, query, i
     const [id, number] = ["first", "attempt"].map((name) => query.getAll(name)[side]);
     const ofModel = attempts.filter(({ model }) => index.models[model].id === id);
     return ofModel.find(({ place }) => String(place + 1) === number)
-      ?? ofModel.find(({ json }) => query.has("q") && sitegen.conversationTexts(json).some(matches))
+      ?? ofModel.find(({ json }) => sought && sitegen.conversationTexts(json).some(matches))
       ?? ofModel.find(({ shown }) => shown) ?? ofModel[0];
   }
 

@@ -16,9 +16,9 @@ sitegen.drawItem = async (parts, query, isCurrent) => {
   const [opening, section] = ["item-opening", "item"].map((name) => document.getElementById(name));
   const from = { ...Object.fromEntries(query), item: null, first: null, attempt: null, turn: null };
   const [route, label] = from.a && from.b ? ["compare", "back_to_comparison"] : ["failures", "back"];
-  const href = sitegen.address(sitegen.routes[route], from) + (route === "compare" ? "#items" : "");
+  const href = sitegen.address(sitegen.routes[route], from) + (route === "compare" ? `#${new URLSearchParams({ item: id })}` : "");
   const back = el("p.actions", el(`a.to-${route}`, { href, id: "back" }, say(`explorer.item.${label}`)));
-  const title = el("h1.name.item-id", { id: "item-title", tabindex: -1 }, id);
+  const title = el("h1.name.item-id", { id: "item-title", tabindex: -1, ...parts.noun(id) }, id);
   if (item < 0) {
     fill(opening, back, title);
     const reason = index.dropped.find(([dropped]) => dropped === id)?.[1];
@@ -210,7 +210,8 @@ sitegen.drawItem = async (parts, query, isCurrent) => {
     return added[0];
   }
   more.addEventListener("click", () => addCards().focus());
-  addCards();
+  do addCards();
+  while (history.state?.place && !more.hidden); // the place to return to may be on any card
 
   const [failed, mixed, unfinished, passed] = OUTCOMES.map((outcome) => having(outcome).length);
   const absent = everyone.length - ran.length;
@@ -242,7 +243,6 @@ sitegen.drawItem = async (parts, query, isCurrent) => {
         n: absent, models: absentees.join(say("format.comma")),
       }),
       ran.some(({ model }) => attemptsOf[model].some(({ phase }) => phase !== "main")) && say("explorer.item.unscored"),
-      hasResponses && !conversations && say("explorer.item.read"),
     ]),
     conversations.nodes);
   return conversations.arrive;

@@ -90,6 +90,10 @@ sitegen.parts = (index) => {
   const itemAddress = (item, first = [], from = {}) =>
     address(sitegen.routes.failures, { ...from, item: index.ids[item], first: first.map((model) => index.models[model].id) });
 
+  // An id that is a bare number would read as a count.
+  const noun = (id) => (/\p{L}/u.test(id) ? {} : { "data-noun": say("term.item") });
+  const itemName = (item) => el("span.name.id", noun(index.ids[item]), index.ids[item]);
+
   function where(item) {
     const family = index.families[index.family[item]];
     const level = index.levels[index.level[item]];
@@ -147,7 +151,7 @@ sitegen.parts = (index) => {
 
   return {
     index, say, number, el, fill, paragraph, is, hasText, shardOf, loadShard, recordsOf, textsOf, shortTexts, modelAddress,
-    modelLink, itemAddress, outcome, where, evidence, ends, gist, inlays, pager, pageOf, option, modelOptions,
+    modelLink, itemAddress, noun, itemName, outcome, where, evidence, ends, gist, inlays, pager, pageOf, option, modelOptions,
   };
 };
 

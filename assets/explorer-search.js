@@ -1,13 +1,14 @@
-// Searching the text. It looks for a run of characters, not for words, so it needs no spaces between them.
+// Searching the text. A word is any run of characters, so the text needs no spaces between its words.
 "use strict";
 
 sitegen.literal = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
-// The quotes around the name of a call's argument are not shown, so a phrase is found with them or without.
-sitegen.matcher = (phrase) => {
-  const patternOf = (text) => new RegExp(text.trim().split(/\s+/).map(sitegen.literal).join("\\s+").replace(/"(\w+)":(?:\\s\+)?/g, '"?$1"?:\\s*'), "i");
-  const [exact, folded] = [patternOf(phrase), patternOf(phrase.normalize("NFKC"))];
-  return { exact, folded, matches: (text) => exact.test(text) || folded.test(text.normalize("NFKC")) };
+// Patterns for folded text: the whole query, and then each word or quoted phrase, the longest first.
+sitegen.patterns = (query) => {
+  const words = [...foldText(query).matchAll(/"([^"]*[^"\s][^"]*)"(?!\S)|\S+/g)].map(([word, phrase]) => phrase?.trim() ?? word);
+  // The quotes around the name of a call's argument are not shown, so it is found with them or without.
+  const pattern = (text) => sitegen.literal(text).replace(/\s+/g, "\\s+").replace(/"(\w+)":(?:\\s\+)?/g, '"?$1"?:\\s*');
+  return [...new Set([words.join(" "), ...words.sort((a, b) => b.length - a.length)])].map((text) => new RegExp(pattern(text)));
 };
 
 // `items` are the ones worth searching. Text past a modest amount is searched only when `all` is set.
@@ -18,21 +19,28 @@ sitegen.search = async ({ index, el, hasText, shardOf, loadShard }, phrase, item
     r: "response", rt: "response", a: "answer", at: "answer", w: "reason", wt: "reason",
   };
   const KEYS = Object.keys(FIELDS);
-  const { exact, folded, matches } = sitegen.matcher(phrase);
-  const found = new Map();
+  const patterns = sitegen.patterns(phrase);
+  const found = new Map(); // for each pattern, the first text that has it
   const clipped = new Set(); // a prompt that is clipped in the short tier may be whole in the long one
   const place = (item, model) => item * (index.models.length + 1) + model + 1;
+
+  function look(hits, part, text) {
+    if (!text || hits[0]) return hits;
+    const folded = foldText(text);
+    patterns.forEach((pattern, at) => (hits[at] ??= pattern.test(folded) ? { part, text } : null));
+    return hits;
+  }
 
   function scan(records) {
     for (const record of records) {
       const at = place(record.i, record.m);
-      if (!items.has(record.i) || found.has(at)) continue;
+      const hits = found.get(at) ?? [];
+      if (!items.has(record.i) || hits[0]) continue;
       if (record.pn || record.rn || record.cn) clipped.add(at);
       else if (record.p) clipped.delete(at);
-      const key = KEYS.find((part) => record[part] && matches(record[part]));
-      if (key) found.set(at, { part: FIELDS[key], text: record[key] });
-      const said = !key && record.c && sitegen.conversationTexts(record.c).find(matches);
-      if (said) found.set(at, { part: "messages", text: said });
+      for (const key of KEYS) look(hits, FIELDS[key], record[key]);
+      for (const text of record.c ? sitegen.conversationTexts(record.c) : []) look(hits, "messages", text);
+      if (hits.some(Boolean)) found.set(at, hits);
     }
   }
 
@@ -52,28 +60,57 @@ sitegen.search = async ({ index, el, hasText, shardOf, loadShard }, phrase, item
     }));
   }
 
-  const named = (things) => things.map((thing) => matches(thing.id) || matches(thing.name));
-  const [models, families] = [named(index.models), index.hasFamilies ? named(index.families) : []];
-  const byName = new Set([...items].filter((item) => families[index.family[item]] || matches(index.ids[item])));
-  const hit = (item, model) => found.get(place(item, -1)) ?? found.get(place(item, model));
+  const named = ({ id, name }) => look(look([], null, id), null, name);
+  const [models, families] = [index.models.map(named), index.hasFamilies ? index.families.map(named) : []];
+  const ids = new Map([...items].map((item) => [item, look([], null, index.ids[item])]));
 
-  // The part in which the phrase was found, and the text around it.
-  function context(item, model) {
-    const { part, text } = hit(item, model) ?? {};
-    const match = text && (exact.exec(text) ?? folded.exec(text));
-    if (!match) return null;
-    const [start, end] = [match.index, match.index + match[0].length];
-    const before = text.slice(Math.max(start - 60, 0), start).replace(/^[\udc00-\udfff]/, "");
-    const after = text.slice(end, end + 100).replace(/[\ud800-\udbff]$/, "");
-    const flat = (piece) => piece.replace(/\s+/g, " ");
-    const nodes = [start > 60 && "…", flat(before), el("mark", flat(match[0])), flat(after), end + 100 < text.length && "…"];
-    return { part, nodes };
+  // The words may stand in different parts of a row.
+  function hitsOf(item, model) {
+    const sources = [found.get(place(item, -1)), found.get(place(item, model)), ids.get(item), families[index.family[item]], models[model]];
+    return patterns.map((_, at) => sources.find((hits) => hits?.[at])?.[at]);
   }
 
-  return {
-    unsearched,
-    clipped: clipped.size > 0,
-    context,
-    has: (item, model) => byName.has(item) || Boolean(models[model] || hit(item, model)),
-  };
+  // The rows that have every word, those with the words together first.
+  function among(rows, placeOf) {
+    const [together, apart] = [[], []];
+    for (const row of rows) {
+      const [whole, ...words] = hitsOf(...placeOf(row));
+      if (whole) together.push(row);
+      else if (words.length && words.every(Boolean)) apart.push(row);
+    }
+    return together.concat(apart);
+  }
+
+  // Where a place in the folded text is in the text itself.
+  function unfolded(text, at) {
+    let [low, high] = [0, text.length];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (foldText(text.slice(0, middle)).length <= at) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
+  // The text around a pattern's first match, with all that match there marked.
+  function excerpt(text, pattern, marked) {
+    const match = pattern.exec(foldText(text));
+    const [start, end] = [unfolded(text, match.index) - 60, unfolded(text, match.index + match[0].length) + 100];
+    const near = text.slice(Math.max(start, 0), end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "").replace(/\s+/g, " ");
+    const edges = [...foldText(near).matchAll(marked)].flatMap(({ 0: word, index: at }) => [unfolded(near, at), unfolded(near, at + word.length)]);
+    const pieces = [0, ...edges].map((edge, at) => near.slice(edge, edges[at]));
+    return [start > 0 && "…", pieces.map((piece, at) => (at % 2 ? el("mark", piece) : piece)), end < text.length && "…"];
+  }
+
+  // An excerpt of each part in which a word was found.
+  function contexts(item, model) {
+    const all = hitsOf(item, model);
+    const hits = all[0] ? [all[0]] : all;
+    const marked = new RegExp(patterns.slice(0, hits.length).map(({ source }) => source).join("|"), "g");
+    const excerpts = {};
+    hits.forEach((hit, at) => hit?.part && (excerpts[hit.part] ??= excerpt(hit.text, patterns[at], marked)));
+    return excerpts;
+  }
+
+  return { unsearched, clipped: clipped.size > 0, among, contexts };
 };

@@ -5,20 +5,25 @@
   const FILTERS = ["model", "family", "level", "band", "status", "kind", "doubt", "solo", "leaders", "q"];
   const FROM_INDEX = ["model", "family", "level"]; // the filters whose options arrive with it
   const STATUSES = ["confirmed", "not_reproduced", "pending"];
-  const MOST_UNFAILED = 20;
   const FIRST_SCREEN = 6; // rows; the text of the others loads once the page has been drawn
   const TEXT_WAIT_MS = 25; // text that takes longer joins rows that are already shown
+  const ITEM_WAIT_MS = 150; // an item that takes longer says that it is loading
   const [form, folded, count, remarks, results, clear] =
     ["filters", "more-filters", "count", "remarks", "results", "clear"].map((id) => document.getElementById(id));
   const pageTitle = document.title;
   const here = (query) => sitegen.address(sitegen.routes.failures, query);
   const elsewhere = document.getElementById("elsewhere") ?? "";
   let listed = null; // the query that the list shows
-  let left = null; // where the reader was in it on opening an item
 
   function show(view) {
     for (const id of ["list-opening", "explorer"]) document.getElementById(id).hidden = view !== "list";
     for (const id of ["item-opening", "item"]) document.getElementById(id).hidden = view !== "item";
+    document.getElementById("waiting").hidden = view !== "waiting";
+  }
+
+  function wait() {
+    show("waiting");
+    scrollTo(0, 0);
   }
 
   const fields = form.elements;
@@ -86,29 +91,28 @@
       if (isCurrent() && done % 16 === 1) count.textContent = say("explorer.search.running", { done, n });
       return isCurrent();
     });
-    rows = rows.filter((row) => found.has(list.item[row], modelAt(row)));
-    const unfailed = others.filter((item) => found.has(item, -1));
+    rows = found.among(rows, (row) => [list.item[row], modelAt(row)]);
+    const unfailed = found.among(others, (item) => [item, -1]);
     const uncovered = index.parts.length ? [...items].filter((item) => !parts.hasText(item)).length : 0;
     return { ...chosen, rows, total: rows.length, found, unfailed, uncovered };
   }
 
+  function gistOf({ gist, ends }, texts, contexts = {}) {
+    const shown = { prompt: ends(texts, "p"), expected: ends(texts, "e", 60), answer: ends(texts, "g"), response: texts.t, reason: texts.y };
+    return gist(Object.entries({ ...shown, ...contexts }));
+  }
+
   // The row at once, and a function that adds its text.
   function drawRow(parts, from, { list, modelAt, found }, row) {
-    const { index, el, ends } = parts;
+    const { index, el } = parts;
     const [item, model, kind] = [list.item[row], modelAt(row), index.kinds[list.kind[row]]];
     const evidence = parts.evidence(kind, index.others[list.others[row]]);
     const node = el("li",
-      el("h2", el("a.open", { href: parts.itemAddress(item, [model], from) },
-        el("span.name", index.models[model].name), " ", el("span.name.id", index.ids[item]))),
+      el("h2", el("a.open", { href: parts.itemAddress(item, [model], from) }, el("span.name", index.models[model].name), " ", parts.itemName(item))),
       el("p.where", parts.where(item)),
       evidence,
       parts.paragraph("p.caution", kind.doubts));
-    const addText = () => parts.shortTexts(item, model).then((texts) => {
-      const shown = { prompt: ends(texts, "p"), expected: ends(texts, "e", 60), answer: ends(texts, "g"), response: texts.t, reason: texts.y };
-      const context = found?.context(item, model);
-      if (context) shown[context.part] = context.nodes;
-      evidence.after(parts.gist(Object.entries(shown)) || "");
-    });
+    const addText = async () => evidence.after(gistOf(parts, await parts.shortTexts(item, model), found?.contexts(item, model)) || "");
     return { node, addText };
   }
 
@@ -130,7 +134,7 @@
       !query.get("status") && byStatus(parts, query, chosen),
       paragraph("p.note", [doubted > 0 && say("explorer.doubted", { n: doubted }), found?.clipped && say("explorer.search.clipped")]),
       paragraph("p.caution", [
-        unlisted > 0 && say(found ? "explorer.search.capped" : "explorer.capped", { n: unlisted }),
+        unlisted > 0 && say("explorer.capped", { n: unlisted }),
         uncovered > 0 && say("explorer.search.uncovered", { n: uncovered }),
         skipped && say(`explorer.search.without_${skipped.tier}`),
       ], skipped && el("a", { href: here({ ...Object.fromEntries(query), page: null, deep: 1 }), id: "deeper" },
@@ -138,12 +142,16 @@
     ];
   }
 
-  function unfailedItems({ index, say, el, itemAddress }, from, items) {
-    const link = (item) => el("li", el("a.name.id.open", { href: itemAddress(item, [], from) }, index.ids[item]));
-    return items.length > 0 && el("div.unfailed",
-      el("h2", say("explorer.search.unfailed", { n: items.length })),
-      el("ul", items.slice(0, MOST_UNFAILED).map(link)),
-      items.length > MOST_UNFAILED && el("p.note", say("term.more_rows", { n: items.length - MOST_UNFAILED })));
+  function unfailedItems(parts, from, { unfailed, found }) {
+    const { index: { pageRows }, say, el } = parts;
+    const [page, title] = [parts.pageOf(from.page_unfailed, unfailed.length, pageRows), say("explorer.search.unfailed", { n: unfailed.length })];
+    const drawn = unfailed.slice((page - 1) * pageRows, page * pageRows).map((item) => {
+      const node = el("li", el("h3", el("a.open", { href: parts.itemAddress(item, [], from) }, parts.itemName(item))), el("p.where", parts.where(item)));
+      return { node, addText: async () => node.append(gistOf(parts, await parts.shortTexts(item), found.contexts(item, -1)) || "") };
+    });
+    const pager = parts.pager(page, unfailed.length, pageRows, (to) => here({ ...from, page_unfailed: to > 1 ? to : null }), title);
+    const heading = el("h2", { id: "unfailed", tabindex: -1 }, title);
+    return { drawn, node: drawn.length > 0 && el("div.unfailed", heading, el("ol.rows", drawn.map(({ node }) => node)), pager) };
   }
 
   async function drawList(parts, query, isCurrent) {
@@ -163,6 +171,8 @@
     const from = Object.fromEntries(query);
     const drawn = shown.map((row) => drawRow(parts, from, chosen, row));
     const rows = drawn.map(({ node }) => node);
+    const unfailed = unfailedItems(parts, from, chosen);
+    drawn.push(...unfailed.drawn);
     const addText = (some) => Promise.all(some.map((row) => row.addText()));
     const filled = addText(drawn.slice(0, FIRST_SCREEN));
     await Promise.race([filled, new Promise((resolve) => setTimeout(resolve, TEXT_WAIT_MS))]);
@@ -174,7 +184,7 @@
     fill(results,
       rows.length > 0 && el("ol.rows", { start: (page - 1) * index.pageRows + 1 }, rows),
       parts.pager(page, chosen.rows.length, index.pageRows, pageAddress, say("explorer.pages")),
-      unfailedItems(parts, from, chosen.unfailed));
+      unfailed.node);
     results.classList.remove("stale");
     await Promise.all([filled, new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))]);
     await addText(drawn.slice(FIRST_SCREEN));
@@ -184,10 +194,10 @@
     const opened = query.get("item");
     if (!opened && !query.get("model")) sitegen.load(`${sitegen.routes.failuresData}all`).catch(() => {}); // beside the index
     setForm(query, FILTERS); // before any wait, during which the reader may type
-    const parts = await sitegen.ready();
-    if (!isCurrent()) return;
+    const waiting = opened && setTimeout(() => isCurrent() && wait(), ITEM_WAIT_MS);
+    const ready = sitegen.ready();
     if (opened) {
-      const arrive = await sitegen.drawItem(parts, query, isCurrent);
+      const arrive = await ready.then((parts) => isCurrent() && sitegen.drawItem(parts, query, isCurrent)).finally(() => clearTimeout(waiting));
       if (!isCurrent()) return;
       show("item");
       document.title = `${opened} · ${pageTitle}`;
@@ -197,21 +207,17 @@
       }
       return arrive?.();
     }
+    const parts = await ready;
+    if (!isCurrent()) return;
     show("list");
     document.title = pageTitle;
     if (listed !== query.toString()) {
-      listed = left = null;
+      listed = null;
       await drawList(parts, query, isCurrent);
       if (!isCurrent()) return;
       listed = query.toString();
     }
-    if (left) {
-      scrollTo(0, left.scroll);
-      left.link.focus({ preventScroll: true });
-    } else if (how.focus) {
-      count.focus();
-    }
-    left = null;
+    if (how.focus) document.getElementById(how.focus).focus();
   }
 
   function complain(message) {
@@ -259,8 +265,6 @@
     event.preventDefault();
     clearTimeout(typing);
     if (link.id === "back" && history.state?.fromList) return history.back();
-    const opens = link.matches(".open");
-    left = opens ? { link, scroll: scrollY } : null;
-    go(link.href, { focus: true, state: { fromList: opens } });
+    go(link.href, { focus: link.closest(".unfailed") ? "unfailed" : "count", state: { fromList: link.matches(".open") } });
   });
 })();

@@ -58,15 +58,38 @@ const sitegen = (() => {
 
   class Unloaded extends Error {}
 
+  // The browser restores a position before the page is drawn. So a step of history keeps the link by which it was left.
+  const linksTo = (href) => [...document.querySelectorAll("main a")].filter((link) => link.href === href);
+
+  function keepPlace(link) {
+    if (!link && !history.state?.place) return;
+    const place = link && { href: link.href, nth: linksTo(link.href).indexOf(link), top: link.getBoundingClientRect().top };
+    try {
+      history.replaceState({ ...history.state, place }, "");
+      history.scrollRestoration = place ? "manual" : "auto";
+    } catch {} // some browsers keep no history for files on disk
+  }
+
+  function returnTo({ href, nth, top }) {
+    const link = linksTo(href)[nth];
+    if (!link) return;
+    link.closest("details")?.setAttribute("open", "");
+    scrollBy(0, link.getBoundingClientRect().top - top);
+    link.focus({ preventScroll: true });
+  }
+
   // What a page draws depends on its address alone, so links, reloading and Back all work alike.
   function follow(draw, complain) {
     let turn = 0;
     async function redraw(how = {}) {
       const mine = ++turn;
       const main = document.querySelector("main");
+      const place = history.state?.place;
       main.setAttribute("aria-busy", "true");
+      main.classList.toggle("returning", Boolean(place));
       try {
         await draw(new URLSearchParams(location.search), () => mine === turn, how);
+        if (place && mine === turn) returnTo(place);
       } catch (error) {
         if (mine === turn) complain(document.querySelector("[data-unloaded]").dataset.unloaded);
         if (!(error instanceof Unloaded)) throw error;
@@ -77,6 +100,7 @@ const sitegen = (() => {
     function go(address, how = {}) {
       try {
         history[how.replace ? "replaceState" : "pushState"](how.state ?? null, "", address);
+        history.scrollRestoration = "auto";
       } catch {
         return location.assign(address); // some browsers keep no history for files on disk
       }
@@ -84,8 +108,11 @@ const sitegen = (() => {
       return redraw(how);
     }
     let drawn = location.search;
+    addEventListener("click", (event) => keepPlace(isPlainClick(event) && event.target.closest("main a")), true);
+    addEventListener("input", () => keepPlace(null));
     addEventListener("popstate", () => {
       if (drawn !== location.search) redraw({ returned: true });
+      else if (history.state?.place) returnTo(history.state.place);
       drawn = location.search;
     });
     redraw();

@@ -152,8 +152,8 @@ class Report:
         return find_blind_spots(self.failures, self.outcomes, self.families)
 
     @cached_property
-    def head_to_head(self) -> Counts:
-        return judge_pairs(self.models, self.board)
+    def head_to_head(self) -> list[Counts]:
+        return [judge_pairs(self.models, board) for board in (self.board, *self.other_boards)]
 
     def to_dict(self) -> dict[str, Any]:
         """The content of data/report.json."""

@@ -30,13 +30,14 @@ def compare_files(site: ReportPart, cells: Cells, version: str) -> Iterator[Site
     yield file(
         "index",
         verdicts=VERDICTS,
-        measure={"measure": site.measure.noun, "direction": site.measure.direction},
+        measures=[{"measure": measure.noun, "meaning": measure.meaning} for measure in measures],
         headings=[measure.heading for measure in measures],
         standings=list(_standings(site, measures)),
         shares={count: site.measure.lead(count / site.config.resamples) for count in counts},
         easiestFirst=packed(report.easiest_first),
     )
-    tables = {"codes": cells.codes, "verdict": verdicts, "draws": draws, "shared": pairs.shared}
+    tables = {"codes": cells.codes, "draws": draws, "shared": pairs.shared}
+    tables |= {f"verdict{at}": table for at, table in enumerate(verdicts)}
     for model in range(len(report.models)):
         yield file(f"model-{model}", **{name: packed(table[model]) for name, table in tables.items()})
 
@@ -53,7 +54,7 @@ def compare_files(site: ReportPart, cells: Cells, version: str) -> Iterator[Site
             {
                 "a": report.models[a],
                 "b": report.models[b],
-                "verdict": VERDICTS[verdicts[a, b]],
+                "verdict": VERDICTS[verdicts[0][a, b]],
                 "share": float(pairs.lower[a, b]),
                 "ahead": int(pairs.ahead[a, b]),
                 "behind": int(pairs.ahead[b, a]),
@@ -69,6 +70,7 @@ def _standings(site: ReportPart, measures: list[MeasureWords]) -> Iterator[dict[
     unfinished = {lost.model: lost for lost in site.report.cautions.unfinished if lost.many}
     why_leader = {tied.model: site.phrases.verdict.why_tied(tied) for tied in board.contenders}
     results = {measure: site.report.boards[measure.key].results for measure in measures}
+    places = [{model: at for at, model in enumerate(in_order)} for in_order in results.values()]
     for model in site.report.models:
         standing = site.standing[model]
         yield {
@@ -78,6 +80,7 @@ def _standings(site: ReportPart, measures: list[MeasureWords]) -> Iterator[dict[
                 (measure.figure(by_model[model].value), measure.interval(by_model[model]))
                 for measure, by_model in results.items()
             ],
+            "places": [place[model] for place in places],
             "items": messages.number(standing.items),
             "leader": model in board.leaders,
             "whyLeader": why_leader.get(model, ""),

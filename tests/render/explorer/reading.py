@@ -30,7 +30,7 @@ def listed(page):
     """The model and the item of each row."""
     return [
         tuple(text.rsplit(" ", 1))
-        for text in settled(page).locator("#results a.open:has(.id)").all_text_contents()
+        for text in settled(page).locator("#results > .rows a.open").all_text_contents()
     ]
 
 
@@ -46,3 +46,17 @@ def answers(page):
         ".answers .card", "cards => cards.map(card => [card.querySelector('h3').textContent, card.innerText])"
     )
     return dict(cards)
+
+
+def follow(link):
+    """Opens a link, and gives its height in the window at that moment."""
+    link.focus()
+    return link.evaluate("link => [link.getBoundingClientRect().top, link.click()][0]")
+
+
+def focused(page):
+    """The text that has the focus and its height in the window, once the rows around it are laid out."""
+    return settled(page).evaluate("""async () => {
+      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+      return [document.activeElement.textContent, document.activeElement.getBoundingClientRect().top];
+    }""")

@@ -7,20 +7,30 @@ from tests.render.explorer.reading import answers, build, shown
 from tests.support.browser import broken_links
 from tests.support.cli import read_report
 from tests.support.tables import grid, words_of
-from tests.support.wording import says
+from tests.support.wording import says, wording
 
 
 @pytest.mark.parametrize(
     ("models", "count", "item", "comparison"),
     [
-        ({"a": "F P"}, "1 failure in all", "The one model that finished this item failed", "one model"),
-        ({"a": "P P", "b": "P P"}, "no failure to list", "Every one of the 2", "have the same score"),
-        ({"a": "U U", "b": "U -"}, "no failure to list", "No model finished this item", "no item in common"),
+        ({"a": "F P"}, "1 failure in all", "explorer.item.tally.one_failed", "compare.alone"),
+        (
+            {"a": "P P", "b": "P P"},
+            "No finished attempt failed",
+            "explorer.item.tally.all_passed",
+            "compare.verdict.equal",
+        ),
+        (
+            {"a": "U U", "b": "U -"},
+            "No finished attempt failed",
+            "explorer.item.tally.none_finished",
+            "compare.why.no_shared",
+        ),
         (
             {"a": "F P - -", "b": "- - F P"},
             "2 failures in all",
-            "Not run on this item: b",
-            "no item in common",
+            "explorer.item.absent",
+            "compare.why.no_shared",
         ),
     ],
 )
@@ -30,9 +40,12 @@ def test_results_with_no_text_families_or_levels(tmp_path, visit, models, count,
     page = shown(tab, "failures/index.html?q=")
     assert count in page.inner_text("#count")
     assert page.locator("#filter-family, #filter-level").count() == 0
-    assert item in shown(tab, "failures/index.html?item=q000").inner_text("#item")
+    said = shown(tab, "failures/index.html?item=q000").inner_text("#item")
+    assert says(
+        said, item, **{"absent": {"models": "b"}, "all_passed": {"n": 2}}.get(item.split(".")[-1], {})
+    )
     assert "no prompt or response" in page.inner_text("#item") and answers(page)
-    assert comparison in shown(tab, "compare/index.html").inner_text("main")
+    assert says(shown(tab, "compare/index.html").inner_text("main"), comparison)
     assert broken_links(site) == []
 
 
@@ -44,7 +57,7 @@ def test_a_link_to_a_dropped_item_says_why(tmp_path, visit):
     assert "dropped this item" in page.inner_text("#item")
     assert "The reason: <b>Two</b> readings: see the dispute." in page.inner_text("#item")
     assert page.get_attribute("#item a", "href") == "https://example.org/1"
-    assert "no item with this id" in shown(tab, "failures/index.html?item=q9").inner_text("#item")
+    assert says(shown(tab, "failures/index.html?item=q9").inner_text("#item"), "explorer.item.unknown")
 
 
 def test_the_comparison_never_contradicts_the_leaderboard(tmp_path, visit):
@@ -60,25 +73,37 @@ def test_the_comparison_never_contradicts_the_leaderboard(tmp_path, visit):
     site = build(table, tmp_path)
     assert {"quitter", "steady"} <= set(read_report(site)["leaders"])
     tab = visit(site)
-    for pair, verdict, reason in (
-        (
-            "a=steady&b=quitter",
-            "quitter has the better score, but steady cannot be ruled out.",
-            "left 14 of its 100",
-        ),
-        ("a=weak&b=steady", "steady clearly beats weak.", "too large to be luck"),
-        ("a=steady&b=near", "steady and near are too close to call.", "better on only 5 items"),
-        ("a=steady&b=twin", "steady and twin are too close to call.", "a clear lead takes 97.5%"),
-        ("a=part&b=steady", "steady and part cannot be ranked against each other.", "finished 20.0%"),
-        ("a=weak&b=weak", "Choose two different models.", ""),
-        ("b=nobody", "This report has no model named “nobody”.", ""),
+    for pair, verdict, (first, second), reason in (
+        ("a=steady&b=quitter", "leader", ("quitter", "steady"), "14 of its 100"),
+        ("a=weak&b=steady", "clear", ("steady", "weak"), "100.0%"),
+        ("a=steady&b=near", "chance", ("steady", "near"), "only 5 items"),
+        ("a=steady&b=twin", "chance", ("steady", "twin"), "97.5%"),
+        ("a=part&b=steady", "unranked", ("steady", "part"), "20.0%"),
     ):
         page = shown(tab, f"compare/index.html?{pair}")
-        assert page.inner_text("#outcome") == verdict
+        assert says(page.inner_text("#outcome"), f"compare.verdict.{verdict}", a=first, b=second)
         assert reason in page.inner_text("#reasons")
-    assert "quitter against steady Ahead, but the other is a leader 100.0% 12–0" in words_of(
-        site / "compare" / "index.html"
-    )
+    assert shown(tab, "compare/index.html?a=weak&b=weak").inner_text("#outcome") == wording("compare.same")
+    said = shown(tab, "compare/index.html?b=nobody").inner_text("#outcome")
+    assert says(said, "explorer.unknown.model", name="nobody")
+    row = f"quitter against steady {wording('compare.short.leader')} 100.0% 12–0"
+    assert row in words_of(site / "compare" / "index.html")
+
+
+def test_the_comparison_says_where_the_pass_rate_disagrees(tmp_path, visit):
+    """`bold` and `lax` each fail 30 items that the others pass, but `bold` passes 80 that they fail."""
+    easy, rest = "P " * 60 + "F " * 80, "P " * 60
+    others = {f"plain{n}": easy + rest for n in range(12)}
+    table = grid(bold="F " * 30 + "P " * 110 + rest, lax="P " * 30 + "F " * 110 + rest, **others)
+    tab = visit(build(table, tmp_path))
+    for other, verdict, first, rate in (
+        ("lax", "chance", "bold", "45.0%"),
+        ("plain0", "leader", "plain0", "60.0%"),
+    ):
+        page = shown(tab, f"compare/index.html?a={other}&b=bold")
+        assert says(page.inner_text("#outcome"), f"compare.verdict.{verdict}", a=first)
+        assert says(page.inner_text("#reasons"), "compare.though.clear", a="bold", score="85.0%", other=rate)
+    assert shown(tab, "compare/index.html?a=lax&b=plain0").locator("#reasons .finding").count() == 0
 
 
 def test_a_family_shows_its_easiest_item_an_item_of_each_level_and_its_rates(tmp_path):

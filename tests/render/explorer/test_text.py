@@ -14,6 +14,7 @@ from tests.render.explorer.reading import answers, build, counted, listed, searc
 from tests.support.browser import PHONE, broken_links, sideways_scroll
 from tests.support.cli import ROOT, files_of, inflated
 from tests.support.tables import grid, words_of
+from tests.support.wording import says, wording
 
 MARKUP = '</script><img src=x onerror="alert(1)">'
 NAMES = [MARKUP, "=1+1", "../通义 千问&a=b#c", "__proto__", "{n} $& " + "x" * 90]
@@ -51,7 +52,7 @@ def test_hostile_names_and_responses_stay_text(tmp_path, visit):
     assert counted(search(shown(tab, "failures/index.html"), "{n} $& x")) == 1
     assert MARKUP in shown(tab, f"failures/index.html?family={quote(MARKUP)}!").inner_text("#count")
     shown(tab, f"compare/index.html?a={quote(MARKUP)}&b={quote(NAMES[-1])}")
-    assert page.inner_text("#outcome") == f"{MARKUP} and {NAMES[-1]} have the same score."
+    assert says(page.inner_text("#outcome"), "compare.verdict.equal", a=MARKUP, b=NAMES[-1])
     assert (page.locator("main img").count(), sideways_scroll(page)) == (0, 0)
     for path, content in files_of(site).items():
         if path.startswith(("failures/", "compare/", "families/", "data/index")):
@@ -138,7 +139,7 @@ def test_each_response_is_shown_with_its_own_attempt_prompt_and_key(tmp_path, vi
     )
     shown(tab, "failures/index.html?model=e")
     assert page.locator(".gist dd").all_text_contents() == ["Reworded", "69", "p = 69"]
-    assert "Every one of the 5 models" in shown(tab, "failures/index.html?item=q001").inner_text("#item")
+    assert "All 5 models" in shown(tab, "failures/index.html?item=q001").inner_text("#item")
     assert "no item with this id" in shown(tab, "failures/index.html?item=q9").inner_text("#item")
 
 
@@ -185,11 +186,11 @@ def test_text_past_the_budget_is_cut_hardest_first_and_said_to_be(tmp_path, visi
     )
     assert list(answers(page)) == ["b", "a", "c"]
     with_text = b"".join(map(inflated, files_of(site / "failures" / "data").values())).count(b"Go on.")
-    assert f"the text of {60 - with_text} of the 60 items is left out" in words_of(
-        site / "failures" / "index.html"
-    )
+    assert says(words_of(site / "failures" / "index.html"), "explorer.budget", n=60 - with_text, of=60)
     remarks = search(shown(tab, "failures/index.html"), "nowhere").inner_text("#remarks")
-    assert f"The text of {60 - with_text} items" in remarks and "only at their start and end" in remarks
+    assert says(remarks, "explorer.search.uncovered", n=60 - with_text) and says(
+        remarks, "explorer.search.clipped"
+    )
 
 
 @pytest.mark.parametrize("letters", [range(33, 127), range(0x4E00, 0x9FFF), range(97, 101)])
@@ -208,9 +209,9 @@ def test_a_search_asks_before_a_large_download(tmp_path, visit):
     )
     tab = visit(build(table, tmp_path))
     page = shown(tab, "failures/index.html?q=needle+q799")
-    assert counted(page) == 0 and "but not the responses" in page.inner_text("#remarks")
+    assert counted(page) == 0 and says(page.inner_text("#remarks"), "explorer.search.without_long")
     assert not any("/long-" in address for address in tab.requests)
-    page.click("text=Search all the text (loads up to 1 MB)")
+    page.get_by_text(wording("explorer.search.deeper", n=1)).click()
     assert listed(page) == [("a", "q799")]
     page.check("[name=solo]")
     page.uncheck("[name=solo]")
@@ -261,7 +262,7 @@ def test_a_capped_list_still_counts_exactly(tmp_path, visit, monkeypatch):
     page = shown(tab, "failures/index.html")
     rows = listed(page)
     assert (counted(page), rows[0]) == (33, ("a", "q010"))
-    assert len(rows) <= 12 and f"leaves out {33 - len(rows)} more" in page.inner_text("#remarks")
+    assert len(rows) <= 12 and says(page.inner_text("#remarks"), "explorer.capped", n=33 - len(rows))
     for query, n in (("family=f1&status=confirmed", 15), ("solo=1", 13), ("status=pending&family=f0", 2)):
         assert counted(shown(tab, f"failures/index.html?{query}")) == n
     assert len(listed(shown(tab, "failures/index.html?model=a"))) == 23
@@ -276,7 +277,9 @@ def test_files_do_not_grow_with_the_items_and_never_mix_between_builds(tmp_path,
     assert files_of(build(table(100), tmp_path / "again")) == files_of(few)
 
     shutil.copy(many / "failures/data/all.js", few / "failures/data/all.js")
-    assert "reload to try again" in settled(visit(few).open("failures/index.html")).inner_text("#count")
+    assert wording("explorer.unloaded") in settled(visit(few).open("failures/index.html")).inner_text(
+        "#count"
+    )
 
 
 def test_scripts_follow_the_plural_rules_of_the_language(tmp_path, visit):

@@ -5,9 +5,10 @@ from urllib.parse import parse_qs, urlsplit
 import polars as pl
 import pytest
 
-from tests.render.explorer.reading import answers, counted, listed, search, settled, shown
+from tests.render.explorer.reading import answers, counted, focused, follow, listed, search, settled, shown
 from tests.support.browser import PHONE, axe_findings, sideways_scroll
 from tests.support.cli import ROOT, read_report, real_data
+from tests.support.wording import says
 
 
 @pytest.fixture(params=["sample", "reasoning-gym-small"])
@@ -36,9 +37,7 @@ def test_a_matrix_cell_leads_to_its_failures_and_on_to_an_item(report, visit):
     model, item = before[-1]
     assert model == cell["model"]
 
-    page.locator("a.open").last.focus()
-    scrolled = page.evaluate("scrollY")
-    page.keyboard.press("Enter")
+    height = follow(page.locator("a.open").last)
     page.wait_for_selector("#item-title:focus")
     cards, of_item = answers(page), rows.filter(item_id=item).sort("attempt")
     assert next(iter(cards)) == model
@@ -50,7 +49,7 @@ def test_a_matrix_cell_leads_to_its_failures_and_on_to_an_item(report, visit):
     shared = page.url
     page.go_back()
     page.wait_for_selector("a.open:focus")
-    assert (listed(page), page.evaluate("scrollY")) == (before, scrolled)
+    assert (listed(page), focused(page)[1]) == (before, pytest.approx(height, abs=1))
 
     fresh = visit(site)
     assert answers(shown(fresh, shared.removeprefix(tab.root))) == cards
@@ -83,7 +82,7 @@ def test_a_search_finds_what_the_results_hold(report, visit):
     folded = pl.col("prompt").str.replace_all(r"\s+", " ").str.to_lowercase()
     holding = set(failed.filter(folded.str.contains(phrase.lower(), literal=True))["model", "item_id"].rows())
     tab = visit(site)
-    page = search(shown(tab, "failures/index.html"), phrase.upper())
+    page = search(shown(tab, "failures/index.html"), f'"{phrase.upper()}"')
     assert counted(page) == len(holding) > 0
     assert set(listed(page)) <= holding
     assert page.locator("#results mark").first.text_content().lower() == phrase.lower()
@@ -146,16 +145,17 @@ def test_two_models_lead_to_the_items_on_which_they_differ(report, visit):
     )
     assert sorted(row[1:] for row in table) == sorted([str(a), str(b)] for _, a, b in wins.rows() if a or b)
     page.locator(".family-wins td a").first.click()
-    assert [text.split()[-2] for text in settled(page).locator("#sides h3").all_inner_texts()] == table[0][1:]
+    for title, n in zip(settled(page).locator("#sides h3").all_inner_texts(), table[0][1:], strict=True):
+        assert says(title, "compare.differ.side_in", n=n, family=table[0][0])
     assert page.locator("#sides .both").first.locator(".name").all_text_contents() == [best, worst]
 
-    comparison = page.url
+    comparison = query_of(page)
     page.locator("#sides h4 a").first.click()
     page.wait_for_selector(".answers")
     assert list(answers(page))[:2] == [worst, best]
     page.click("#back")
-    page.wait_for_selector("#sides h3:focus")
-    assert page.url == comparison
+    page.wait_for_selector("#sides h4 a:focus")
+    assert query_of(page) == comparison
 
 
 def test_the_pages_can_be_read_without_a_script(sample_site, visit):
