@@ -56,11 +56,11 @@
       : verdict === "clear" && ["chance", "few_items", "equal", "leader"].includes(other.verdict) && "unclear");
     fill(outcome, say(`compare.verdict.${HEADLINES[verdict] ?? verdict}`, fields));
     fill(reasons,
-      paragraph("p.finding", others.filter(dissent).map((other) => say(`compare.though.${dissent(other)}`, other.fields))),
       paragraph("p", [
         say(`compare.why.${verdict}`, fields),
         verdict === "leader" ? second.whyLeader : first.leader && second.leader && say("compare.both_lead"),
       ]),
+      paragraph("p.finding", others.filter(dissent).map((other) => say(`compare.though.${dissent(other)}`, other.fields))),
       figures(parts, table, models),
       paragraph("p.note", [fields.meaning]),
       models.map((model) => {
