@@ -4,6 +4,7 @@ templates/macros/conversation.html and assets/explorer-conversation.js only draw
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -18,6 +19,7 @@ _UNFOLDED = {"words": 1500, "call": 600, "output": 160, "system": 160, "reasonin
 _LINE, _PREVIEW, _CALL_AT_A_GLANCE, _LAST_CALLS = 30, 60, 90, 2
 _LIMITS = (20_000, 5_000, 1_500, 500, 160)  # for a long text, each tried before any turn is left out
 _LONGEST_NAME = 100
+_BROKEN_WORD = re.compile(r" \S{0,15}$")  # a longer stretch may be a sentence without spaces
 _MOST_UNFOLDED, _FIRST_TURNS, _LAST_TURNS, _TURNS_A_FOLD = 40, 4, 12, 20
 
 
@@ -127,7 +129,8 @@ def _part(kind: PartKind, text: str, limit: int, name: str = "") -> Part:
 
 
 def _brief(text: str, length: int = _PREVIEW) -> str:
-    return " ".join(text[:length].split()) + "…" * (len(text) > length)
+    start = " ".join(text[:length].split())
+    return _BROKEN_WORD.sub("", start) + "…" if len(text) > length else start
 
 
 def _arguments(written: str, between: str = "\n") -> str:

@@ -57,7 +57,7 @@ def choose_cards(failures: Failures) -> dict[str, ModelCard]:
 def card_remarks(
     failures: Failures, cards: dict[str, ModelCard], tallies: dict[str, Tally], outcomes: Outcomes
 ) -> dict[str, str | None]:
-    """Why a model has no card, or what its card falls short of: standing, being confirmed, or being solo."""
+    """Why a model has no card, or what its card falls short of: standing, or being confirmed."""
     showable = failures.table.lazy().filter(failures.may_be_shown).select("model", "status").unique()
     in_line = set(showable.collect().rows())
     confirming = failures.basis == "confirmed"
@@ -72,11 +72,7 @@ def card_remarks(
         if not card.failure.stands:
             return "none_stands"
         if card.failure.status == "pending" and confirming:
-            if (number, "confirmed") in in_line:
-                return "none_confirmed_stands"
-            return "none_qualifies" if tally.confirmed else "none_confirmed"
-        if not tally.solo and len(failures.models) > 1:
-            return "no_solo" if confirming else "no_solo_unconfirmed"
+            return "none_confirmed"
         return None
 
     return {model: remark(at, cards.get(model), tallies[model]) for at, model in enumerate(failures.models)}

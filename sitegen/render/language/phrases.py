@@ -50,9 +50,8 @@ class Phrases:
         return gaps_remark(standing, self.measures[measure], self._messages)
 
     def board_cautions(self) -> Iterator[str]:
-        """What qualifies the leaderboard as a whole, wherever it is shown."""
+        """What qualifies the leaderboard as a whole, the weightiest first."""
         found = self._report.cautions
-        yield from filter(None, [self.flat(), self.unscored()])
         many = [unfinished for unfinished in found.unfinished if unfinished.many]
         yield from map(self.unfinished, many[:_NAMED_UNFINISHED])
         if len(many) > _NAMED_UNFINISHED:
@@ -63,6 +62,7 @@ class Phrases:
             yield self._say("card.request_errors", models=self.counted_models(found.request_errors))
         if found.blank_failures:
             yield self._say("board.blank", models=self.counted_models(found.blank_failures))
+        yield from filter(None, [self.flat(), self.unscored()])
 
     def question_cautions(self) -> Iterator[str]:
         """The same, where ids and questions do not match one to one."""
@@ -131,10 +131,9 @@ class Phrases:
         if failure.replays == failure.reruns:
             return self._say("card.replays.reruns", failed=failure.replay_failures, n=failure.replays)
         # The rule counts the attempts after the first failure, so one that falls short gives those too.
-        short = failure.status != "confirmed" and failure.replay_failures
-        lack = "too_few" if failure.replay_failures < failure.replays else "too_soon"
+        short = failure.status != "confirmed" and 0 < failure.replay_failures < failure.replays
         return self._say(
-            f"card.replays.{lack if short else 'attempts'}",
+            f"card.replays.{'too_few' if short else 'attempts'}",
             failed=failure.replay_failures + 1,
             n=failure.replays + 1,
             again=failure.replay_failures,
@@ -158,8 +157,7 @@ class Phrases:
         """A sentence for each reason not to take the failure at face value."""
         reason = self._say(f"doubt.reason.{failure.form}") if failure.form else ""
         for doubt in failure.doubts:
-            key = ("also_forgiven" if reason else "forgiven") if doubt == "lenient" else doubt
-            yield self._say(f"doubt.{key}", reason=reason, n=failure.suspect_attempts)
+            yield self._say(f"doubt.{doubt}", reason=reason, n=failure.suspect_attempts)
         if failure.lacks:
             yield self._say(f"card.lacks.{failure.lacks}")
 
@@ -176,10 +174,8 @@ class Phrases:
         )
 
     def kind(self, failure: Failure) -> str:
-        if failure.lacks == "unknown_error":
-            return self._say("card.kind.unknown_error")
-        only_marked = failure.kind == "wrong" and not failure.stands
-        return self._say(f"card.kind.{'marked_wrong' if only_marked else failure.kind}")
+        unsound = failure.lacks == "unknown_error" or (failure.kind == "wrong" and not failure.stands)
+        return self._say(f"card.kind.{(failure.lacks or 'in_doubt') if unsound else failure.kind}")
 
     def caveats(self, failure: Failure) -> Iterator[str]:
         """Its doubts, after a word on any attempt that gave no answer."""
@@ -190,7 +186,7 @@ class Phrases:
         yield from self.doubts(failure)
 
     def card(self, model: str) -> Iterator[str]:
-        """What a model's card lacks: any failure, one that stands, a confirmed one, or a solo one."""
+        """What a model's card lacks: any failure, one that stands, or a confirmed one."""
         if remark := self._report.card_remarks[model]:
             yield self._say(f"card.horizon.{remark}")
 
@@ -234,7 +230,7 @@ class Phrases:
         ]
         yield say("tally.statuses", parts=parts)
         if tally.decided >= FEW_CASES and tally.not_reproduced:
-            yield say("tally.share", share=tally.not_reproduced_share)
+            yield say("tally.share", n=tally.decided, share=tally.not_reproduced_share)
         if tally.intermittent:
             yield say("tally.intermittent", n=tally.intermittent)
 
@@ -246,7 +242,7 @@ class Phrases:
     def counted(self, cell: Cell) -> str:
         """The failures that a cell counts, or why it has no count: too few reruns must never read as zero."""
         if cell.unsettled:
-            return self._say("term.not_rerun" if cell.not_rerun else "term.few_reruns")
+            return self._say("term.not_rerun")
         return self._messages.number(cell.published if cell.cases else None)
 
     def listed_status(self, cell: Cell) -> str:

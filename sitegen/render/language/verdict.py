@@ -37,13 +37,8 @@ class BoardVerdict:
         board = self._board
         if board.obstacle:
             return self._say(f"verdict.why.{board.obstacle}")
-        if not board.contenders:
-            kind = "winner"
-        elif all(rival.equal for rival in board.contenders):
-            kind = "equal"
-        else:
-            lucky = all(rival.reason in ("chance", "few_items") for rival in board.contenders)
-            kind = "luck" if lucky else "checks"
+        reasons = (self._reason_for(rival) for rival in board.contenders if not rival.equal)
+        kind = next(reasons, "equal" if board.contenders else "winner")
         best, second = (self._measure.figure(standing.result.value) for standing in board.ranked[:2])
         return self._say(f"verdict.reason.{kind}", measure=self._measure.noun, figure=best, other=second)
 
