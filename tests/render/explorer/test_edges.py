@@ -117,7 +117,7 @@ def test_a_family_shows_its_easiest_item_an_item_of_each_level_and_its_rates(tmp
     )
     site = build(table, tmp_path, '[families.sums]\nname = "Sums"\ndescription = "Adding *small* numbers."')
     page = site / "families" / "sums" / "index.html"
-    assert "Sums Families 6 items 2 levels Adding small numbers." in words_of(page)
+    assert "Sums Families 6 items 2 difficulty levels Adding small numbers." in words_of(page)
     rates = words_of(page, "rates")
     assert "fail these items 50% of the time. b fails them most often, 67% of the time." in rates
     assert says(rates, "family.by_level", first=1, first_rate="33%", last=5, last_rate="69%")
