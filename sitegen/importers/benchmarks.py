@@ -85,7 +85,11 @@ def only_benchmark(job: Job) -> str:
     """Where the results are not split, and all that they say of their benchmark is one name."""
     names = set[str]().union(*job.possible_benchmarks.values())
     name = names.pop() if len(names) == 1 else ""
-    return name if _PLAIN_NAME.fullmatch(name) else ""
+    if not _PLAIN_NAME.fullmatch(name):
+        return ""
+    # A harness without tasks gives its own name, which suits SWE-bench and not promptfoo.
+    is_harness = any(source.facts().source == name for source in job.sources[:1])
+    return "" if is_harness and "bench" not in name.lower() else name
 
 
 def _parts(table: RawTable, names: pl.Expr, column: str) -> dict[str, pl.Expr]:

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from tests.support.browser import serving
-from tests.support.cli import ROOT, sitegen
+from tests.support.cli import ROOT, real_data, sitegen
 from tests.support.tables import grid, save
 from tests.support.wording import wording
 
@@ -76,3 +76,11 @@ def test_the_styles_have_the_prefixes_that_safari_needs():
         for rule in path.read_text("utf-8").split("}"):
             for name in re.findall(rf"[\s;{{]({prefixed}):", rule):
                 assert f"-webkit-{name}:" in rule, path.name
+
+
+@pytest.mark.parametrize(("logs", "name"), [("lm-eval/gsm8k", ": gsm8k"), ("promptfoo/llmmath", "")])
+def test_a_logs_task_is_a_benchmark_and_its_harness_is_none(tmp_path, logs, name):
+    sitegen("build", real_data("harness-logs") / logs, cwd=tmp_path)
+    assert f"<title>{wording('site.title')}{name}</title>" in (tmp_path / "site/index.html").read_text(
+        "utf-8"
+    )
