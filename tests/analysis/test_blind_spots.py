@@ -68,6 +68,15 @@ def test_a_planted_one_is_found_with_its_cause_and_a_family_that_all_fail_is_not
     assert not any(spots.values())
 
 
+@pytest.mark.parametrize("rates", [(0.95, 0.6, 0.5, 0.55), (0.95, 0.8, 0.7, 0.6, 0.5, 0.15)])
+def test_failing_the_easiest_family_is_one_and_makes_none_of_the_hardest(rates):
+    rows = field(np.random.default_rng(0), [0] * 6, len(rates), 100)
+    chance = np.tile(np.repeat(rates, 100), 6)
+    chance[:100] = 0.05
+    spots = spots_of(rows.with_columns(passed=np.random.default_rng(0).random(len(chance)) < chance))
+    assert [spot["family"] for spot in spots["m0"]] == ["f0"]
+
+
 @pytest.mark.parametrize("kept", [pl.col("model") < "m3", pl.col("family").is_in(["f0", "f1"])])
 def test_it_takes_four_models_and_three_families(kept):
     assert not any(spots_of(planted(pl.lit("12")).filter(kept)).values())

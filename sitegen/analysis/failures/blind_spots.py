@@ -65,13 +65,14 @@ def find_blind_spots(failures: Failures, outcomes: Outcomes, families: Families)
 def _family_sums(outcomes: Outcomes, model: int, families: Families) -> Floats:
     """By family: items, failures, and the mean, variance and third moment that a curve gives those.
 
-    There are two curves. The first, which is published, knows only how the others did on each item. A few
+    There are three curves. The first, which is published, knows only how the others did on each item. A few
     rivals measure that roughly, so by it alone every model has a blind spot in a hard family. The second
-    knows how they did on the family too.
+    knows how they did on the family too. The third is the second without the model's worst family, which
+    flattens a curve until the hard families look like blind spots as well.
     """
     compared, size = outcomes.finished[model] & (outcomes.finishers > 1), len(families.names)
     if not compared.any():
-        return np.zeros((2, 5, size))
+        return np.zeros((3, 5, size))
     family, passed = families.of_item[compared], outcomes.shares(model)[compared]
     passes, others = outcomes.total_share[compared] - passed, outcomes.finishers[compared] - 1.0
     rate = ((np.bincount(family, passes) + 0.5) / (np.bincount(family, others) + 1))[family]
@@ -80,21 +81,26 @@ def _family_sums(outcomes: Outcomes, model: int, families: Families) -> Floats:
     unlike = ratio(((passes - others * rate) ** 2 - chance).sum(), (chance * (others - 1)).sum(), 1.0)
     trust = 1 / np.clip(unlike, 0.02, 0.9) - 1
 
-    def sums(added_passes: Floats | float, added_failures: Floats | float) -> list[np.ndarray]:
-        risk = _risk(np.log((passes + added_passes) / (others - passes + added_failures)), passed)
+    def sums(ease: Floats, fitted: Flags) -> list[np.ndarray]:
+        risk = _risk(ease, passed, fitted)
         spread = risk * (1 - risk)
         terms = (np.ones_like(risk), 1 - passed, risk, spread, spread * (1 - 2 * risk))
         return [np.bincount(family, term, size) for term in terms]
 
-    return np.array([sums(0.5, 0.5), sums(trust * rate, trust * (1 - rate))])
+    by_item = np.log((passes + 0.5) / (others - passes + 0.5))
+    by_both = np.log((passes + trust * rate) / (others - passes + trust * (1 - rate)))
+    _, failed, expected, variance, _ = published = sums(by_item, family >= 0)
+    rest = family != np.argmax(ratio(failed - expected, np.sqrt(variance), -np.inf).round(9))
+    return np.array([published, sums(by_both, family >= 0), sums(by_both, rest if rest.any() else ~rest)])
 
 
-def _risk(ease: Floats, passed: Floats) -> Floats:
+def _risk(ease: Floats, passed: Floats, fitted: Flags) -> Floats:
     """The chance of failing each item, by a logistic curve. Items of equal ease are fitted as one."""
     distinct, at = np.unique(ease, return_inverse=True)
-    weights, passes = (np.bincount(at, values)[None] / len(at) for values in (None, passed))
+    weights, passes = (np.bincount(at, values)[None] / fitted.sum() for values in (fitted, fitted * passed))
     ((height, slope),) = fit_curves(distinct, weights, passes)
-    return 1 - sigmoid(height + slope * distinct)[at]
+    # A falling curve would expect the very blind spot that bent it: failures where the others pass.
+    return 1 - np.where(slope > 0, sigmoid(height + slope * distinct), passes.sum())[at]
 
 
 def _cause(failures: Failures, outcomes: Outcomes, model: int, items: Flags, expected: float) -> str | None:
