@@ -46,11 +46,12 @@ class SubmissionCheck:
         self._known = sorted({model for results in was.values() for model in results.models})
         self._sites = {name: site for name, site in base.reports.items() if isinstance(site, PublishedReport)}
         self._rules = {name: self._base_rules(name) for name in now}
-        self._changed_settings = tuple(sorted(set(self._compare_settings())))
+        self._changed_settings = set(self._compare_settings())
         for name in now:
             now[name] = _held_to(now[name], settings_of(self._rules[name]), was.get(name))
             if name in was:
                 was[name] = hiding_as(was[name], now[name])
+                self._changed_settings.update(_shared_columns_changed(was[name], now[name]))
         self._old = snapshot(base, replace(self._before, benchmarks=was), messages, progress) if was else None
         self._new = snapshot(given, replace(self._after, benchmarks=now), messages, progress)
 
@@ -61,8 +62,8 @@ class SubmissionCheck:
         runs: list[SubmittedRun] = []
         parts = [self._scrutinise(name, replaces, runs) for name in sorted({*self._was, *self._now})]
         objections = [objection for part in parts for objection in part.objections]
-        if self._changed_settings:
-            objections.insert(0, Remark("settings", names=self._changed_settings, waivable=True))
+        if settings := tuple(sorted(self._changed_settings)):
+            objections.insert(0, Remark("settings", names=settings, waivable=True))
         changes = self._changes({was: now for part in parts for was, now in part.pairs.items()})
         touched = {model for part in parts for model in (*part.runs, *part.removed)}
         for name, change in changes.boards.items():
@@ -153,6 +154,14 @@ def _other_grading(old: Results | None, new: Results, settings: Config) -> Itera
             before = {f"{settings.pass_threshold:.15g}"}
         if before and after - before:
             yield subject
+
+
+def _shared_columns_changed(old: Results, new: Results) -> Iterator[str]:
+    """One run's labels apply to every model, and its lenient verdicts end the others' automatic ones."""
+    items = old.items.join(new.items, on="item_id")
+    yield from (name for name in ("family", "level") if items[name].ne_missing(items[f"{name}_right"]).any())
+    if new.has_lenient > old.has_lenient:
+        yield "passed_lenient"
 
 
 def _held_to(results: Results, base: Config, old: Results | None) -> Results:

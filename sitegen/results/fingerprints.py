@@ -24,7 +24,7 @@ def fingerprints(results: Results) -> pl.DataFrame:
     )
     rows = pl.concat([rows, pl.DataFrame(schema=MEASURE_COLUMNS)], how="diagonal_relaxed")
     # As text, and to nine figures, so that the file's types play no part. Attempts may be in any order.
-    verdict = rows.select("passed", "passed_lenient", "finished", "finish_reason", "family", "level")
+    verdict = rows.select("passed", "passed_lenient", "finished", "finish_reason")
     verdict = verdict.hstack(rows.select(*MEASURE_COLUMNS)).with_columns(
         pl.col(pl.Float64).round_sig_figs(9), pl.col("finish_reason").cast(pl.String)
     )

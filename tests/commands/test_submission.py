@@ -162,6 +162,13 @@ def test_a_threshold_in_a_files_metadata_is_a_setting(check):
     assert check([A, B, (NEW, facts)], ok=False)["objections"][0]["names"] == ["pass_threshold"]
 
 
+@pytest.mark.parametrize(("column", "value"), [("level", 3), ("passed_lenient", True)])
+def test_a_column_that_changes_everyones_figures_is_a_setting_and_blames_no_stored_run(check, column, value):
+    found = check([A, B, NEW.with_columns(pl.lit(value).alias(column))], ok=False)
+    assert [(remark["kind"], remark["names"]) for remark in found["objections"]] == [("settings", [column])]
+    assert [run["model"] for run in found["runs"]] == ["new"]
+
+
 def test_errata_and_facts_of_a_new_model(check):
     def erratum(reason):
         return f'[[errata]]\nitem_id = "q004"\naction = "drop"\nreason = "{reason}"\n'
