@@ -113,7 +113,7 @@ def _ended_in_errors(verdicts: pl.DataFrame) -> dict[tuple[str, ...], pl.Series]
 
 def column_notices(results: Results) -> Iterator[Notice]:
     stored, wanted = results.text.extra_columns, results.config.publish_columns
-    published = {*wanted, *_figure_columns(results)}
+    published = {*wanted, *_figure_columns(results), results.config.split_by}
     if withheld := [name for name in stored if name not in published]:
         yield Notice(f"Not published, unless publish_columns lists them: {listed(withheld, 8)}.")
     absent = [name for name in wanted if name not in stored and not results.has(name)]

@@ -191,3 +191,7 @@ def test_check_names_the_benchmark_and_its_errata_can_be_pasted(tmp_path):
     errata = tomllib.loads(sitegen("check", folder, "--format", "toml").stdout)["errata"]
     after = passes(split(folder, errata=errata))
     assert after["one"] > PASSES["one"] and after["two"] == 8
+
+
+def test_the_column_that_splits_is_not_said_to_be_withheld():
+    assert not [notice for notice in split().notices if "publish_columns" in notice.text]
