@@ -15,6 +15,7 @@ from sitegen.config import CONFIG_NAME, Config
 from sitegen.config.measure import Measure
 from sitegen.config.options import with_options
 from sitegen.config.read import config_for
+from sitegen.errors import listed
 
 if TYPE_CHECKING:
     from sitegen.api.sources import Opened
@@ -49,13 +50,13 @@ def settings_for(
     language: str | None = None,
 ) -> Config:
     """Says which were read: on standard error, unless the command's output is for people alone."""
-    settings = config_for(results or [DEFAULT_RESULTS], config)
+    settings = config_for(paths := results or [DEFAULT_RESULTS], config)
     if settings.file:
         tell(f"Settings: {settings.file}")
     elif settings.privacy_file:
         tell(f"Settings: only publish_text, from ./{CONFIG_NAME}. For the rest, add --config {CONFIG_NAME}")
     else:
-        tell(f"Settings: the defaults, as no {CONFIG_NAME} is in or beside the results.")
+        tell(f"Settings: the defaults, as no {CONFIG_NAME} is in or beside {listed(map(str, paths), 2)}.")
     settings = replace(settings, language=language or settings.language)
     return with_options(settings, {**importing.options(), "rank_by": rank_by})
 

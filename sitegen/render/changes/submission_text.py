@@ -66,7 +66,8 @@ class SubmissionText:
         if any(objection.waivable for objection in found.objections):
             yield style.paragraph(say("submission.how_to_accept"))
         yield from self._list("waived", map(self._objection, found.waived))
-        yield from self._list("removed", (self._about(*run)[:-1] for run in found.removed))
+        told = {(remark.benchmark, remark.model) for remark in (*found.objections, *found.waived)}
+        yield from self._list("removed", (self._about(*run)[:-1] for run in found.removed if run not in told))
         yield from self._list("not_checked", self._unchecked(found.unchecked))
         for board in found.changes.new if news else ():
             yield from self._board(found, board)
