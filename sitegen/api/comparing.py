@@ -117,10 +117,11 @@ def hiding_as(results: Results, other: Results) -> Results:
 
 def snapshot(source: Opened, loaded: Loaded, messages: Messages, progress: Progress) -> Snapshot:
     # No response is read, since neither a board nor the status of a failure depends on one.
-    reports = {
-        name: make_report(results, summarise_text(results, models=()), labelled(progress, name))
-        for name, results in loaded.benchmarks.items()
-    }
+    reports = {}
+    for name, results in loaded.benchmarks.items():
+        # Older results may lack what a column of today's board needs.
+        bare = replace(results, config=replace(results.config, board_columns=()))
+        reports[name] = make_report(bare, summarise_text(results, models=()), labelled(progress, name))
     prompts = {name: results.questions["prompt"] for name, results in loaded.benchmarks.items()}
     # A site's verdicts already have its errata applied, so the results made from them list none.
     boards = tuple(

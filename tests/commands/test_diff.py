@@ -156,3 +156,10 @@ def test_a_real_change_is_found_with_unequal_attempts():
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_the_old_side_need_not_fill_the_boards_columns(tmp_path):
+    (tmp_path / "sitegen.toml").write_text('board_columns = ["cost"]\n')
+    (tmp_path / "old.csv").write_text("model,item_id,passed\na,1,1\na,2,0\n")
+    (tmp_path / "new.csv").write_text("model,item_id,passed,cost\na,1,1,2\na,2,0,2\n")
+    assert sitegen("diff", "old.csv", "new.csv", cwd=tmp_path).returncode == 0
