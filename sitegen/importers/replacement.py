@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from sitegen.config import Erratum
 from sitegen.config.models import MODEL_TABLE
 from sitegen.errors import SitegenError, counted, did_you_mean, listed, quoted
 from sitegen.importers.benchmarks import benchmark_names
@@ -86,10 +87,11 @@ class Replacement:
             or None,
         )
 
-    def notices(self, found: Sequence[Path]) -> Iterator[Notice]:
+    def notices(self, found: Sequence[Path], errata: Sequence[Erratum]) -> Iterator[Notice]:
         """`found` are all the files in the results folder."""
         if unread := [path for path in found if path.suffix in DATA_SUFFIXES and path.name != MODEL_TABLE]:
             yield Notice(f"Only Parquet is replaced, and not {listed(unread, 3)}.", warning=True)
+        binding = [erratum for erratum in errata if not erratum.answers]  # the others lapse by themselves
         for model in self._new["model"].unique().sort():
             stored = self._stored.filter(model=model)
             gone, kept = stored.filter("goes"), stored.filter(~pl.col("goes"))
@@ -101,6 +103,10 @@ class Replacement:
             if len(lost):
                 said = f"The new run of {quoted(model)} lacks {counted(len(lost), 'item')} of the old one"
                 yield Notice(f"{said}: {listed(lost, 3)}.", warning=True)
+            about = {e.item_id for e in binding if self._owners.get(e.model or "", e.model) == model}
+            if stale := sorted(about.intersection(gone["item_id"])):
+                said = f"Errata about the old run of {quoted(model)} would apply to the new one"
+                yield Notice(f"{said}: {listed(stale, 3)}. Check them, or remove them.", warning=True)
 
 
 def _rows(rows: pl.DataFrame) -> str:

@@ -77,7 +77,7 @@ def store(
         replacement = Replacement(gathered.sources, stored.sources, owners, config.split_by)
         remains = replacement.remains(files, scratch)
         kept = gather([*filter(None, (files | remains).values())], plain, scratch / "kept", silent)
-        notices += replacement.notices(paths)
+        notices += replacement.notices(paths, config.errata)
     before = [replace(source, origins=()) for source in kept.sources]
     said: list[tuple[str, Notice]] = []
     owners = aliased(config.models)

@@ -51,6 +51,14 @@ def test_a_model_goes_with_its_reruns_and_the_others_in_its_file_stay_whole(tmp_
     assert files_of(out) == files and all(name.endswith(".parquet") for name in files)
 
 
+def test_errata_about_the_old_run_are_told_of(tmp_path, run):
+    erratum = '[[errata]]\nitem_id = "1"\naction = "fail"\nmodel = "b"\nreason = "Lucky."\n'
+    write(tmp_path / "sitegen.toml", erratum)
+    run(OLD)
+    assert "Errata" not in run(NEW, "--replace")
+    assert "Errata about the old run of 'b'" in run("model,id,passed\nb,1,1\nb,2,1\n", "--replace")
+
+
 def test_a_new_model_is_added(tmp_path, run):
     run(OLD, "--replace")
     assert "0 stored rows of 'c'" in run("model,id,passed\nc,1,0\n", "--replace")
