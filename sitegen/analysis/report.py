@@ -247,7 +247,9 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
         tallies=tallies,
         cards=cards,
         card_remarks=card_remarks(failures, cards, tallies, outcomes),
-        puzzle=choose_puzzle(failures, results, board, suspect_keys),
+        puzzle=choose_puzzle(
+            failures, results, board, suspect_keys, [card.failure.item for card in cards.values()]
+        ),
         families=families,
         levels=clusters.count_levels(failures, outcomes),
         measured_levels=clusters.measure_levels(failures, outcomes, board.leaders),

@@ -18,6 +18,7 @@ from sitegen.render.exports.table import Table, TableRow
 from sitegen.render.pieces import whole
 from tests.support.cli import sitegen
 from tests.support.tables import grid, save
+from tests.support.wording import says
 
 ODD = r"a_b%c&d#e$f{g}h\i^j~k<b>l|m"
 BRACKET, STAR, CHINESE = '[base] R&D; "x" --y', "*starred*", "通义千问"
@@ -88,7 +89,8 @@ def test_the_markdown_board_follows_rank_by_and_marks_ties_and_the_unranked(odd_
         ["=3", CHINESE, "30.0%", "40"],
         ["–", LONG, "75.0%", "4"],
     ]
-    assert "Not ranked: it finished 10" in (odd_site / "data" / "leaderboard.md").read_text("utf-8")
+    board = (odd_site / "data" / "leaderboard.md").read_text("utf-8")
+    assert says(board, "board.why_unranked.coverage", coverage="10.0%")
 
 
 def test_the_matrix_and_the_gradings_hold_the_counts(odd_site):

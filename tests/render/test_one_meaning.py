@@ -172,7 +172,7 @@ def test_too_few_reruns_never_read_as_zero(odd_site):
     site = odd_site("untidy")
     assert re.search(r" d \(\d+\) \d+% \(\d+\) \d+% \(10\) ", words_of(site / "index.html", "matrix"))
     for page in ("models/d", "families/kind-odd"):
-        assert says(words_of(site / page / "index.html"), "term.few_reruns")
+        assert says(words_of(site / page / "index.html"), "term.not_rerun")
 
 
 def test_the_rate_with_one_try_says_that_it_is_of_other_items_than_the_pass_rate(odd_site):

@@ -21,7 +21,7 @@ _NUMBERED_PICTURE = re.compile(r"<image[ _]?(\d+)>")
 
 
 def choose_puzzle(
-    failures: Failures, results: Results, board: Leaderboard, keys: Sequence[SuspectKey]
+    failures: Failures, results: Results, board: Leaderboard, keys: Sequence[SuspectKey], on_cards: list[int]
 ) -> Failure | None:
     """The most striking fair one: quick to read, easy for the others, and made by a strong model."""
     place = {model: number for number, model in enumerate(board.order)}
@@ -48,6 +48,7 @@ def choose_puzzle(
         # Where another model failed too, the prompt may be open to two readings.
         pl.col("solo"),
         p >= 0.9,
+        ~item.is_in(on_cards),  # a card below would give the answer away
         prompt_bytes <= _QUICK_PROMPT_BYTES,
         -pl.lit(by_model).gather(pl.col("model")),
     )
