@@ -131,7 +131,7 @@ def test_each_response_is_shown_with_its_own_attempt_prompt_and_key(tmp_path, vi
         table.filter(model="b", item_id="q000")["response"]
     )
     assert all(words in cards["c"] for words in ("Did not finish", "at the length limit", "c main 0"))
-    assert "the answer is the expected value, apart from" in cards["e"]
+    assert says(cards["e"], "doubt.reason.assignment")
     page.locator("summary:visible", has_text="This model’s prompt differs").first.click()
     whole = page.inner_text("#item")
     assert all(
@@ -140,7 +140,7 @@ def test_each_response_is_shown_with_its_own_attempt_prompt_and_key(tmp_path, vi
     shown(tab, "failures/index.html?model=e")
     assert page.locator(".gist dd").all_text_contents() == ["Reworded", "69", "p = 69"]
     assert "All 5 models" in shown(tab, "failures/index.html?item=q001").inner_text("#item")
-    assert "no item with this id" in shown(tab, "failures/index.html?item=q9").inner_text("#item")
+    assert wording("explorer.item.unknown") in shown(tab, "failures/index.html?item=q9").inner_text("#item")
 
 
 def test_a_chat_template_around_every_prompt_puts_nothing_in_doubt(tmp_path, visit):
@@ -179,11 +179,12 @@ def test_text_past_the_budget_is_cut_hardest_first_and_said_to_be(tmp_path, visi
     response = page.text_content(".answers .response")
     kept = 2 * 333_333 // 180
     assert response.startswith("START q059") and response.endswith("END")
-    assert f"{20_015 - kept:,} characters are left out here. See the model’s downloads" in response
-    assert "\ufffd" not in response
-    assert "left out to keep the site small" in shown(tab, "failures/index.html?item=q029").inner_text(
-        "#item"
+    assert (
+        f"{wording('card.omitted', n=20_015 - kept)} {wording('explorer.item.whole_in_downloads')}"
+        in response
     )
+    assert "\ufffd" not in response
+    assert wording("explorer.item.cut") in shown(tab, "failures/index.html?item=q029").inner_text("#item")
     assert list(answers(page)) == ["b", "a", "c"]
     with_text = b"".join(map(inflated, files_of(site / "failures" / "data").values())).count(b"Go on.")
     assert says(words_of(site / "failures" / "index.html"), "explorer.budget", n=60 - with_text, of=60)

@@ -1,5 +1,6 @@
 """The paths that a reader takes, on the sample and on real results."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import polars as pl
@@ -122,7 +123,7 @@ def test_a_count_on_a_family_page_is_the_length_of_its_list(sample_site, visit, 
     )
     solo = [link for link in links if "solo=1" in link[0]]
     for address, text in [links[0], solo[0], links[-1]]:
-        assert f"{counted(tab.open(address.removeprefix(tab.root))):,}" in text.split()
+        assert f"{counted(tab.open(address.removeprefix(tab.root))):,}" in re.findall(r"\d+(?:,\d{3})*", text)
 
 
 def test_two_models_lead_to_the_items_on_which_they_differ(report, visit):
