@@ -150,6 +150,31 @@ def test_a_vendor_is_told_of_the_outages_that_count_against_it(built):
     )
 
 
+def test_one_caveat_shows_and_the_others_fold(built, visit):
+    responses = ["", "Error code: 429 - Rate limit reached", "7", "7"] + ["5"] * 4
+    table = grid(a="F F F P", b="P P P P").with_columns(response=pl.Series(responses))
+    tab = visit(built(table, "count_as_unfinished = []")).open("models/a/index.html")
+    assert says(tab.inner_text("#standing"), "model.request_errors", n=1)
+    assert not says(tab.inner_text("#standing"), "model.blank_failures")
+    tab.click("#standing summary")
+    assert says(tab.inner_text("#standing"), "model.blank_failures", n=1)
+
+
+def test_its_worst_family_is_no_finding_beside_its_blind_spots(sample_site, visit):
+    tab = visit(sample_site, width=PHONE).open("models/brackwater--otter-2/index.html")
+    assert tab.locator("#blind-spots .finding").count() == 1
+    assert tab.locator("#families .finding").count() == 0
+    assert tab.locator("#families .scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
+
+
+def test_a_model_that_never_fails_alone_is_told_so(built):
+    site = built(grid(a="F P P", b="F F P", c="P P P"))
+    assert [bool(says(page(site, model, "failures"), "model.failures.solo.none")) for model in "ab"] == [
+        True,
+        False,
+    ]
+
+
 def test_a_failure_that_was_seldom_replayed_is_not_called_repeated_or_rare(built):
     table = pl.concat([grid(a="F", b="P").with_columns(attempt=pl.lit(n)) for n in (0, 1)])
     words = page(built(table), "a", "horizon")
