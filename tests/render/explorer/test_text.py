@@ -135,7 +135,7 @@ def test_each_response_is_shown_with_its_own_attempt_prompt_and_key(tmp_path, vi
     page.locator("summary:visible", has_text="This model’s prompt differs").first.click()
     whole = page.inner_text("#item")
     assert all(
-        words in whole for words in ("Asked", "Reworded", "Not run on this item: d.", "the same prompt")
+        words in whole for words in ("Asked", "Reworded", "Not run on this item: d.", wording("doubt.prompt"))
     )
     shown(tab, "failures/index.html?model=e")
     assert page.locator(".gist dd").all_text_contents() == ["Reworded", "69", "p = 69"]
