@@ -55,11 +55,10 @@ def figures(site: ReportPart, model: str) -> Iterator[str]:
 
 
 def cautions(site: ReportPart, model: str) -> Iterator[str]:
-    """What weakens this model's standing."""
+    """What weakens this model's standing. Those that hold for every model come last, as they may fold."""
     say, report, row = site.messages.text, site.report, site.standing[model]
-    flat = site.phrases.flat() if row.score is not None else ""
-    gaps = site.phrases.qualifier(row, site.measure.key) if row.ranked else ""
-    yield from filter(None, [flat, gaps, site.phrases.unscored()])
+    if row.ranked and (gaps := site.phrases.qualifier(row, site.measure.key)):
+        yield gaps
     for run in report.cautions.unfinished:
         if run.model == model and run.many and not row.place_if_gaps_fail:
             yield say("model.many_unfinished", share=run.share)
@@ -67,3 +66,4 @@ def cautions(site: ReportPart, model: str) -> Iterator[str]:
         yield say("model.request_errors", n=count)
     if count := report.cautions.blank_failures.get(model):
         yield say("model.blank_failures", n=count)
+    yield from filter(None, [site.phrases.flat() if row.score is not None else "", site.phrases.unscored()])

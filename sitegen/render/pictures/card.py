@@ -21,7 +21,8 @@ def card_scene(site: ReportPart, model: str, card: Card | None) -> Scene:
     sheet.write(one_line(site.title), _QUIET)
     # The end of a name is often what tells it from the next.
     sheet.write(name, Style(26, bold=True) if site.fonts.width(name, TITLE) > sheet.inner else TITLE, 2)
-    sheet.write(_standing(site, model), TEXT, 2)
+    standing = _standing(site, model)
+    sheet.write(standing, Style(18) if site.fonts.width(standing, TEXT) > sheet.inner else TEXT, 2)
     sheet.write(joined(phrases.cautions(site, model)), SMALL, 4)
     sheet.box(MARGIN, sheet.y + 12, sheet.inner, 3, RED if card and card.failure.red else GREY)
     sheet.y += 25
