@@ -44,7 +44,7 @@ def test_results_with_no_text_families_or_levels(tmp_path, visit, models, count,
     assert says(
         said, item, **{"absent": {"models": "b"}, "all_passed": {"n": 2}}.get(item.split(".")[-1], {})
     )
-    assert "no prompt or response" in page.inner_text("#item") and answers(page)
+    assert wording("card.no_text") in page.inner_text("#item") and answers(page)
     assert says(shown(tab, "compare/index.html").inner_text("main"), comparison)
     assert broken_links(site) == []
 
@@ -74,7 +74,7 @@ def test_the_comparison_never_contradicts_the_leaderboard(tmp_path, visit):
     assert {"quitter", "steady"} <= set(read_report(site)["leaders"])
     tab = visit(site)
     for pair, verdict, (first, second), reason in (
-        ("a=steady&b=quitter", "leader", ("quitter", "steady"), "14 of its 100"),
+        ("a=steady&b=quitter", "leader", ("quitter", "steady"), "14 of 100"),
         ("a=weak&b=steady", "clear", ("steady", "weak"), "100.0%"),
         ("a=steady&b=near", "chance", ("steady", "near"), "only 5 items"),
         ("a=steady&b=twin", "chance", ("steady", "twin"), "97.5%"),
