@@ -17,7 +17,7 @@ _LONG = 200  # characters; two real models share most of their shorter responses
 
 
 def fingerprints(results: Results) -> pl.DataFrame:
-    """A row per attempt, with CELL, row, finished, a hash of its `verdict`, and those of `text_hashes`."""
+    """A row per attempt, with CELL, row, attempt, finished, passed, a `verdict` hash and `text_hashes`."""
     verdicts, text = results.verdicts, results.text.as_stored()
     rows = verdicts.hstack(results.items.drop("item")[verdicts["item"]]).with_columns(
         model=pl.Series(results.models).gather(verdicts["model"]),
@@ -31,7 +31,8 @@ def fingerprints(results: Results) -> pl.DataFrame:
     spelled = verdict.select(pl.concat_str(pl.all().cast(pl.String).fill_null(""), separator="\n"))
     batches = text.batches(rows["row"], list(TEXT_COLUMNS))
     hashes = pl.concat(text_hashes(batch).hstack([batch["row"]]) for batch in batches)
-    return rows.select(*CELL, "row", "finished", verdict=spelled.to_series().hash()).join(hashes, on="row")
+    rows = rows.select(*CELL, "row", "attempt", "finished", "passed", verdict=spelled.to_series().hash())
+    return rows.join(hashes, on="row", maintain_order="left")
 
 
 def text_hashes(text: pl.DataFrame) -> pl.DataFrame:

@@ -68,7 +68,7 @@ jobs:
       - name: List the files for a maintainer to read
         working-directory: submission
         run: |
-          files=$(git diff --name-only --no-renames HEAD^1 HEAD -- ':!results/*.parquet' ':!models.csv')
+          files=$(git diff --name-only --no-renames HEAD^1 HEAD -- ':!results/*.parquet')
           if [ -n "$files" ]; then
             {
               echo "**Read these files before you merge.** Workflows, templates and assets can run code."

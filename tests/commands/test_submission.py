@@ -262,3 +262,13 @@ def test_a_real_run_is_accepted_until_its_verdicts_are_flipped(check):
     lucky = pl.Series(np.random.default_rng(0).random(rows.height) < 0.2)
     flipped = rows.with_columns(pl.col("passed") | (held_out & lucky))
     assert check([flipped], base=[rows.filter(~held_out)], ok=False)["objections"][0]["kind"] == "suspect"
+
+
+@pytest.mark.parametrize(("retried", "objections"), [(range(0, 100, 2), 1), (range(100), 0)])
+def test_more_main_attempts_at_the_failures_alone_are_an_objection(check, retried, objections):
+    first, second = run("new", fails=lambda item: item % 2 == 0), run("new", retried, lambda item: False)
+    attempts = [
+        rows.with_columns(attempt=at, phase=pl.lit("main")) for at, rows in enumerate([first, second])
+    ]
+    found = check([A, B, *attempts], ok=not objections)
+    assert [*kinds(found)] == [("retried", "new", 50)] * objections

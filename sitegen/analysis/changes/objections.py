@@ -13,7 +13,7 @@ from sitegen.results.schema import MAIN, TEXT_COLUMNS
 
 _MOST_MISSING, _MOST_UNFINISHED, _NEARLY_ALL = 1, 5, 90  # in percent
 _FEWEST_LONG = 5
-_ERRORS, _SLIPS = 3, 2  # a run may have so many standard errors more suspect passes, and so many besides
+_ERRORS, _SLIPS = 3, 2  # chance allows so many standard errors, and so many suspect passes besides
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,7 @@ class Scrutiny:
             self._complete(model, rows, None if whole else before, required, min_attempts)
             fresh = rows if whole else rows.join(self._touched, on=CELL, how="semi")
             if fresh.height:
+                self._tried_alike(model, fresh)
                 self._same_questions(model, fresh, known)
                 self._original(model, fresh.join(before, on=["item_id", "long"], how="anti"))
                 self._graded_alike(model, fresh, suspects, kept if self.old.height else self.new)
@@ -120,6 +121,17 @@ class Scrutiny:
         for kind, items, of, percent in faults(rows):
             if 100 * len(items) > percent * of and set(items) - excused.get(kind, set()):
                 self._object(kind, model, items, count=len(items), of=of)
+
+    def _tried_alike(self, model: str, rows: pl.DataFrame) -> None:
+        """Later attempts do as well as the first, unless they were made because it failed."""
+        first = pl.col("passed").sort_by("attempt").first()
+        by_item = rows.filter("finished", phase=MAIN).group_by("item_id")
+        items = by_item.agg(pl.len(), first=first, gain=pl.col("passed").mean() - first)
+        failed, passed = (items.filter(first=verdict)["len"].to_numpy() for verdict in (False, True))
+        gain = items["gain"].to_numpy()
+        more_often = len(failed) * len(passed) and failed.mean() > passed.mean()
+        if more_often and gain.sum() > _ERRORS * math.sqrt(gain @ gain):
+            self._object("retried", model, items.filter(pl.col("gain") > 0)["item_id"])
 
     def _same_questions(self, model: str, rows: pl.DataFrame, known: pl.DataFrame) -> None:
         differing, compared = [], set()
