@@ -3,6 +3,7 @@ import polars as pl
 import sitegen as api
 from sitegen.config import Config
 from tests.support.tables import grid, results_of
+from tests.support.wording import says
 
 
 def with_answers(table, wrong):
@@ -84,6 +85,4 @@ def test_a_card_says_when_failed_requests_confirmed_it(built):
     table = grid(a="F/FFF", b="P").with_columns(expected=pl.lit("69"), response=pl.Series(responses))
     site = built(table, "count_as_unfinished = []")
     for name in ("index.html", "card.md"):
-        assert "2 of its further failed attempts were request errors" in (site / "models/a" / name).read_text(
-            "utf-8"
-        )
+        assert says((site / "models/a" / name).read_text("utf-8"), "card.meaning.replays", n=2)

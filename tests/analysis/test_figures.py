@@ -10,6 +10,7 @@ import sitegen as api
 from tests.support.cli import ROOT, read_report, real_data, sitegen
 from tests.support.expected import assert_agrees, assert_easiest
 from tests.support.tables import grid, words_of
+from tests.support.wording import says
 
 WORKED = ROOT / "tests" / "data" / "worked-example"
 
@@ -48,8 +49,8 @@ def test_the_cards_of_reasoning_gym_are_fair(real_site):
     listed = pl.read_csv(site / "data/horizons.csv").select("model", "item_id").rows()
     assert dict(listed) == {model: card["item_id"] for model, card in report["cards"].items()}
     assert not report["puzzle"]["suspect"] and report["puzzle"]["status"] == "confirmed"
-    assert "This may be the grader’s mistake" not in words_of(site / "index.html", "horizons")
-    assert "The failures at level 2 were not rerun" in words_of(site / "index.html", "levels")
+    assert not says(words_of(site / "index.html", "horizons"), "doubt.form")
+    assert says(words_of(site / "index.html", "levels"), "levels.not_rerun", levels=2)
 
 
 def test_no_failures_get_a_wilson_interval_not_zero_to_zero():

@@ -18,7 +18,7 @@ import sitegen as api
 from sitegen.render.spreadsheet import csv_bytes
 from tests.support.cli import files_of, read_report, sitegen
 from tests.support.tables import grid, save, words_of
-from tests.support.wording import says
+from tests.support.wording import says, wording
 
 csv.field_size_limit(10**7)
 
@@ -46,7 +46,7 @@ def test_a_row_per_candidate_with_the_card_first(built):
     folder = built(table, 'publish_columns = ["status", "topic"]') / "models/a"
     rows = pl.read_parquet(folder / "failures.parquet")
     assert rows.select("item_id", "status", "suspect", "evidence").rows() == [
-        ("q003", "pending", False, "2 of 2 other models passed; not rerun"),
+        ("q003", "pending", False, f"2 of 2 other models passed; {wording('card.replays.none')}"),
         ("q002", "confirmed", True, "2 of 2 other models passed; failed 3 of 3 reruns"),
         ("q000", "confirmed", False, "0 of 2 other models passed; failed 3 of 3 reruns"),
         ("q001", "not_reproduced", False, "1 of 2 other models passed; failed 1 of 3 reruns"),

@@ -178,5 +178,5 @@ def test_a_model_that_never_fails_alone_is_told_so(built):
 def test_a_failure_that_was_seldom_replayed_is_not_called_repeated_or_rare(built):
     table = pl.concat([grid(a="F", b="P").with_columns(attempt=pl.lit(n)) for n in (0, 1)])
     words = page(built(table), "a", "horizon")
-    assert says(words, "card.replays.too_soon", further=1)
+    assert says(words, "card.replays.attempts", failed=2, n=2)
     assert not says(words, "horizons.define")
