@@ -71,7 +71,7 @@ def _what_was_read(report: "Report") -> str:
 def say_failures(counts: "Totals") -> None:
     say(
         f"Failures: {counts.confirmed:,} confirmed, {counts.not_reproduced:,} not reproduced, "
-        f"{counts.pending:,} pending."
+        f"{counts.pending:,} unconfirmed."
     )
 
 

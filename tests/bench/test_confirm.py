@@ -30,7 +30,7 @@ def test_each_failure_is_replayed_three_times_as_it_was_first_asked(bench, serve
     usual = server.reply
     server.reply = lambda request: right(request) if request.body["model"] == "b" else usual(request)
 
-    assert "4 confirmed, 2 not reproduced, 0 pending" in bench("confirm").stdout
+    assert "4 confirmed, 2 not reproduced, 0 unconfirmed" in bench("confirm").stdout
     assert sorted(asked(server)) == sorted([("a", 0), ("a", 1), ("a", 2), ("b", 0), ("b", 1), ("c", 0)] * 3)
     assert {request.body["temperature"] for request in server.requests} == {0.2}
     assert sorted(stored().filter(phase="rerun", model="c")["attempt"]) == [1, 2, 3]

@@ -57,6 +57,8 @@ class Messages:
         if missing := sorted(self._messages.keys() - written.keys()):
             text = f"The language {quoted(language)} lacks messages, which are left in English"
             self.notices.append(Notice(f"{text}: {listed(missing, 3)}.", warning=True))
+        if roots[1:] and (unknown := sorted(written.keys() - _catalogue(roots[:1], FALLBACK).keys())):
+            self.notices.append(Notice(f"Your messages {listed(unknown, 10)} replace no packaged one."))
         marks = {",": self._messages["format.group"], ".": self._messages["format.decimal"]}
         self._digits = str.maketrans({usual: mark for usual, mark in marks.items() if mark != usual})
 

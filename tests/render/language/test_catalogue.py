@@ -87,3 +87,10 @@ def test_a_number_that_rounds_to_zero_has_no_sign():
     number = Messages("en", [ROOT / "templates"]).number
     assert [number(-0.04, 1), number(-0.06, 1)] == ["0.0", "−0.1"]
     assert [number(n / 400, 3) for n in (321, 353, 363)] == ["0.803", "0.883", "0.908"]
+
+
+def test_an_authors_message_that_replaces_none_is_named(tmp_path):
+    (folder := tmp_path / "messages" / "en").mkdir(parents=True)
+    (folder / "own.toml").write_text('nav.data = "Files"\nnav.gone = "Gone"', "utf-8")
+    (notice,) = Messages("en", [tmp_path, ROOT / "templates"]).notices
+    assert "nav.gone" in notice.text and "nav.data" not in notice.text
