@@ -11,6 +11,7 @@ from sitegen.analysis.changes.own_change import Answers, change_with_gaps
 from sitegen.config.measure import Measure
 from tests.support.cli import ROOT, read_report, real_data, sitegen
 from tests.support.tables import grid, words_of
+from tests.support.wording import says
 
 CASES = ROOT / "tests/data/cases"
 
@@ -64,7 +65,7 @@ def test_items_that_few_models_ran_are_not_scored_but_keep_their_failures(built)
         words_of(site / "index.html", "leaderboard"),
         (site / "data/leaderboard.md").read_text("utf-8"),
     ):
-        assert "20 items" in said and "10 more" in said
+        assert says(said, "board.unscored", n=20, others=10)
     report, rows = figures(table, scored_items="all")
     assert {model: row["ranked"] for model, row in rows.items()} == {"a": True, "b": False, "c": False}
     assert (rows["a"]["pass_rate"], report["leaders"]) == (0.6, [])
@@ -110,7 +111,8 @@ def test_the_verdict_says_when_one_large_family_decides_the_lead(tmp_path):
     report = read_report(tmp_path)
     assert report["leaders"] == ["a"]
     assert [row["leaders"] for row in report["choices"] if row["choice"] == "equal_families"] == [["b"]]
-    assert "b leads" in words_of(tmp_path / "index.html", "verdict").partition("How sure")[0]
+    said = words_of(tmp_path / "index.html", "verdict").partition("How sure")[0]
+    assert says(said, "verdict.outcome.winner", models="b")
 
 
 @pytest.mark.parametrize(

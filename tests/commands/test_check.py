@@ -15,6 +15,7 @@ from sitegen.api.building import analyse_each
 from sitegen.support.progress import silent
 from tests.support.cli import ROOT, files_of, real_data, sitegen
 from tests.support.tables import grid, results_of, save, words_of
+from tests.support.wording import says
 
 ODD = 'a "\\ \x1b[31m 模'
 
@@ -53,7 +54,7 @@ def test_a_suspect_failure_opens_neither_its_card_nor_the_report(tmp_path):
     assert report["puzzle"]["item_id"] == "q002"
     assert [key["item_id"] for key in report["suspect_keys"]] == ["q003"]
     said = words_of(tmp_path / "index.html", "horizons")
-    assert "q002" in said and "q000" not in said and "set aside: 2 in doubt" in said
+    assert "q002" in said and "q000" not in said and says(said, "card.set_aside", n=2, causes="2 in doubt")
 
 
 def test_what_only_the_lenient_rule_forgives_is_not_called_a_mistake(tmp_path):
@@ -62,7 +63,7 @@ def test_what_only_the_lenient_rule_forgives_is_not_called_a_mistake(tmp_path):
     )
     assert api.build(table, out=tmp_path).report.puzzle.item_id == "q000"
     said = words_of(tmp_path / "index.html", "horizons")
-    assert "passes under lenient grading" in said and "mistake" not in said
+    assert says(said, "doubt.lenient") and not says(said, "doubt.form")
 
 
 def test_suspect_keys_come_strongest_first():
@@ -259,7 +260,8 @@ def test_an_attempt_that_the_author_failed_is_not_the_graders_mistake(tmp_path):
         save(answered(grid(a="P P", b="P P"), {}), tmp_path / "results", erratum), out=tmp_path / "site"
     )
     said = words_of(tmp_path / "site/index.html", "horizons")
-    assert "overturned that: It read the key." in said and "mistake" not in said and not built.warnings
+    assert says(said, "card.overturned", reason="It read the key.")
+    assert not says(said, "doubt.form") and not built.warnings
 
 
 def test_a_row_without_a_prompt_takes_its_items():

@@ -13,6 +13,7 @@ from sitegen.answers.summary import summarise_text
 from sitegen.api.reviewing import UnderReview
 from tests.support.cli import files_of, read_report, sitegen
 from tests.support.tables import grid, results_of, save, words_of
+from tests.support.wording import says
 
 SETTINGS = 'resamples = 100\ncontact = "a@example.org"\n'
 # By item, the key and what models a to d answered. Only an answer with a star, or the key itself, passed.
@@ -97,7 +98,7 @@ def test_settling_everything_makes_strict_pass(results, tmp_path):
     assert "The author checked this failure" in (page / "card.md").read_text("utf-8")
     method = (site / "method/index.html").read_text("utf-8")
     assert '2*4*1 is not 7: see <a href="https://example.org/9">the dispute</a> &lt;b&gt;[x](java' in method
-    assert "made 3 corrections" in method and "let 3 verdicts or expected answers stand" in method
+    assert says(method, "errata.count", n=3) and says(method, "errata.upheld", n=3)
 
 
 def test_an_upheld_failure_is_in_no_doubt_and_becomes_the_card(results):

@@ -21,7 +21,8 @@ def test_the_method_page_gives_the_threshold_and_the_guesses_of_the_import(tmp_p
     assert "pass_threshold 7" in said and says(said, "method.reading.score_column", value="grade")
     assert says(said, "method.reading.ungraded", value=-1) and says(said, "method.reading.guessed")
     front = words_of(tmp_path / "site" / "index.html", "verdict")
-    assert "passes here if it scores 7 or more" in front and "otherwise" not in front
+    assert says(front, "verdict.threshold", thresholds=7)
+    assert not says(front, "verdict.other_leader") and not says(front, "verdict.other_order")
     assert "was graded at 7" in read(tmp_path / "results", pass_threshold=5).warnings[0]
     assert (
         read(tmp_path / "site" / "data" / "verdicts.parquet").results.choices
@@ -33,7 +34,8 @@ def test_a_threshold_that_reverses_the_scores_is_a_warning_and_the_front_page_sa
     built = api.build(CASES / "continuous-scores", out=tmp_path / "site", pass_threshold=1)
     assert any("'a' has the best mean score" in said for said in built.warnings)
     front = words_of(built.out / "index.html", "verdict")
-    assert "if it scores 1 or more. Mean scores rank the models otherwise: a has the highest, 0.95." in front
+    assert says(front, "verdict.threshold", thresholds=1)
+    assert says(front, "verdict.other_leader", model="a", mean="0.95")
 
 
 def test_a_threshold_that_fits_the_scores_ranks_as_their_means_do():

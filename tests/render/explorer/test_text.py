@@ -83,10 +83,10 @@ def test_private_text_reaches_no_file(tmp_path, visit, settings, private):
     assert [family for family in ("open", "shut") if f"zq{family}zq".encode() not in everything] == private
 
     page = shown(visit(site), "failures/index.html?item=q002")
-    assert "keeps the text of this item private" in page.inner_text("#item")
+    assert wording("card.private") in page.inner_text("#item")
     assert list(answers(page)) == ["a", "b"]
     assert page.locator(".attempts .failed").count() == 4
-    assert "keeps the text of this item private" in words_of(site / "families" / "shut" / "index.html")
+    assert wording("card.private") in words_of(site / "families" / "shut" / "index.html")
 
 
 def test_a_chinese_report_is_searched_in_chinese(tmp_path, visit):
@@ -157,9 +157,7 @@ def test_a_contested_failure_is_never_red(tmp_path, visit):
         expected=pl.lit("20"), answer=pl.col("item_id").replace({"q000": "20.0", "q001": "21"})
     )
     site = build(table, tmp_path)
-    assert "In 1 of the counted failures, the answer may be right" in words_of(
-        site / "families" / "all" / "index.html"
-    )
+    assert wording("matrix.suspect", n=1) in words_of(site / "families" / "all" / "index.html")
     page = shown(visit(site), "failures/index.html")
     assert page.locator(".rows > li:has(.tag.solo) .id").all_text_contents() == ["q001"]
     assert "written another way" in page.inner_text(".rows > li:has-text('q000')")
