@@ -193,7 +193,7 @@ def _with_published_text(rows: pl.DataFrame, site: PublishedReport) -> pl.DataFr
         marks = [REMOVED, ERROR_REMOVED, HIDDEN]
         text = text.with_columns(pl.when(~pl.col(part).str.contains_any(marks)).then(part) for part in parts)
         text = pl.concat([text, pl.DataFrame(schema=TEXT_COLUMNS)], how="diagonal")
-        hashes = text_hashes(text)
+        hashes = text_hashes([text])
     found = hashes.hstack(text["model", "item_id"]).with_columns(
         phase=pl.lit(MAIN, rows["phase"].dtype), first=True
     )
