@@ -86,3 +86,9 @@ def test_a_card_says_when_failed_requests_confirmed_it(built):
     site = built(table, "count_as_unfinished = []")
     for name in ("index.html", "card.md"):
         assert says((site / "models/a" / name).read_text("utf-8"), "card.meaning.replays", n=2)
+
+
+def test_the_puzzle_is_not_an_item_whose_answer_a_card_shows():
+    table = with_answers(grid(a="F F P P", b="P P P P", c="P P P P"), {})
+    report = figures(table.with_columns(prompt="What is " + pl.col("item_id")))
+    assert {report["puzzle"]["item_id"], report["cards"]["a"]["item_id"]} == {"q000", "q001"}

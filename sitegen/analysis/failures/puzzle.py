@@ -49,6 +49,7 @@ def choose_puzzle(
         pl.col("solo"),
         p >= 0.9,
         ~item.is_in(on_cards),  # a card below would give the answer away
+        pl.col("upheld"),  # or a review would keep finding new puzzles to ask about
         prompt_bytes <= _QUICK_PROMPT_BYTES,
         -pl.lit(by_model).gather(pl.col("model")),
     )
