@@ -88,6 +88,6 @@ class Reader:
 
 
 def _decisions():
-    """What the tutorial says to type in `review`. Its first row stands for five questions."""
+    """What the tutorial says to type in `review`. Its first row stands for four questions."""
     first, *rest = (row["type"].split("`")[1] for row in rows(section("tutorial.md", "4. Check the grading")))
-    return "".join(f"{line}\n" for line in [first] * 5 + rest)
+    return "".join(f"{line}\n" for line in [first] * 4 + rest)

@@ -16,6 +16,7 @@ from tests.results.test_privacy import files_with
 from tests.support.browser import sideways_scroll
 from tests.support.cli import ROOT, read_report, sitegen
 from tests.support.tables import grid, results_of, save
+from tests.support.wording import wording
 
 SECRET = "FAKESECRET0a1b2c3d"
 ARGUMENT = "zq8xv2lm9rt4"
@@ -104,7 +105,7 @@ def test_an_items_page_shows_listed_columns_and_says_that_there_was_an_error(bui
     cards = answers(page)
     assert "<b>bold</b>" in cards["a"] and "javascript:alert(1)" in cards["b"] and "37" in cards["b"]
     assert [link.get_attribute("href") for link in page.locator(".parts a").all()] == [address]
-    assert "An error occurred" in cards["c"] and not sideways_scroll(page)
+    assert wording("explorer.error_removed") in cards["c"] and not sideways_scroll(page)
 
 
 def test_a_private_familys_keys_answers_and_reasons_are_in_no_output(tmp_path):

@@ -100,7 +100,7 @@ def _risk(ease: Floats, passed: Floats, fitted: Flags) -> Floats:
     weights, passes = (np.bincount(at, values)[None] / fitted.sum() for values in (fitted, fitted * passed))
     ((height, slope),) = fit_curves(distinct, weights, passes)
     # A falling curve would expect the very blind spot that bent it: failures where the others pass.
-    return 1 - np.where(slope > 0, sigmoid(height + slope * distinct), passes.sum())[at]
+    return 1 - np.where(slope > 0, sigmoid(height + slope * distinct), passed[fitted].mean())[at]
 
 
 def _cause(failures: Failures, outcomes: Outcomes, model: int, items: Flags, expected: float) -> str | None:

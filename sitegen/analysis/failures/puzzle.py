@@ -48,10 +48,10 @@ def choose_puzzle(
         # Where another model failed too, the prompt may be open to two readings.
         pl.col("solo"),
         p >= 0.9,
-        ~item.is_in(on_cards),  # a card below would give the answer away
         pl.col("upheld"),  # or a review would keep finding new puzzles to ask about
         prompt_bytes <= _QUICK_PROMPT_BYTES,
         -pl.lit(by_model).gather(pl.col("model")),
+        ~item.is_in(on_cards),  # a card below would give the answer away
     )
     has_text = pl.col("kind").is_in(["wrong", "no_answer"]) & (prompt_bytes > 0)
     has_media = pl.lit(results.questions["has_media"]).gather(item)
