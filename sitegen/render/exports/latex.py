@@ -11,7 +11,7 @@ from sitegen.render.pieces import Part, Rows, whole
 from sitegen.render.text_formats import columns, one_line
 
 # In characters and lines of small type, on the page of LaTeX's article class.
-_PAGE_WIDTH, _PAGE_LINES = 77, 42
+_PAGE_WIDTH, _PAGE_LINES = 73, 42
 _NAME_WIDTH, _HEADING_WIDTH, _GAP = 26, 12, 2
 _EMS_PER_CHARACTER = 0.55
 _MOST_WAITING = 10  # floats; LaTeX stops when too many wait for a page
@@ -38,7 +38,7 @@ _COMMANDS = {
 }
 _SPECIAL = re.compile(rf"[{re.escape(''.join(_COMMANDS))}]|-(?=[-–])|,(?=,)")  # the last are ligatures
 _UNBROKEN = re.compile(r"[^ _/-]{1,12}[ _/-]?|.")
-_BREAK = re.compile(r"(?<=[_/])(?=\w)|(?<=[^\W_]{13})(?=[^\W_])")
+_BREAK = re.compile(r"(?<=[_/])(?=\w)|(?<=[^ _/-]{13})(?=[^ _/-])|(?<=[A-Z]{8})(?=[A-Z])")
 
 _HEADER = "% Needs \\usepackage{booktabs}.\n"
 _SPELLING = r"""% For Chinese, add \usepackage{ctex} and run xelatex.
@@ -94,6 +94,8 @@ def _opening(table: Table, label: str, count: str) -> str:
 def _tabular(table: Table, band: Sequence[int]) -> list[str | Rows]:
     """The rest of a float."""
     widths, rows = [_width(table, at) for at in band], list(enumerate(table.rows))
+    if not table.divisible:  # so the names give way
+        widths[1] -= min(max(sum(widths) + _GAP * len(band) - _PAGE_WIDTH, 0), widths[1] // 2)
 
     def line(cells: Sequence[str], anchor: str, strong: bool = False) -> str:
         boxes = (
