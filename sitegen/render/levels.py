@@ -12,7 +12,7 @@ from sitegen.render.report_part import ReportPart
 MOST_LEVELS = 100
 
 _MOST_LABELLED_RATES = 8
-_MOST_LABELLED_PENDING = 5
+_MOST_LABELLED_PENDING = 4
 _HEIGHT = 170
 
 
@@ -50,12 +50,12 @@ def level_rows(levels: Levels, model: int | None = None) -> list[LevelRow]:
 
 def level_charts(site: ReportPart, rows: Sequence[LevelRow], model: str | None = None) -> list[Chart]:
     """The counts and the rates, without a chart that would be empty."""
-    say, basis = site.messages.text, site.report.failures.basis
+    say = site.messages.text
     bars = [
         Bar(str(level), say("term.level_n", level=level), cell, {"model": model, "level": level})
         for level, _, cell, _ in rows
     ]
-    counts = _histogram(site, bars, say(f"levels.count_title.{basis}"), say("term.level"))
+    counts = _histogram(site, bars, "count_title", say("term.level"))
     return [chart for chart in (counts, _rates(site, rows, model)) if chart]
 
 
@@ -70,8 +70,9 @@ def measured_histograms(site: ReportPart) -> list[Histogram]:
         for band in range(len(BANDS)):
             tick, cell = say(f"levels.band.{band}"), measured.counts.cell(models, band)
             bars.append(Bar(tick, say("levels.band_name", share=tick), cell, filters | {"band": band}))
-        title = say(f"levels.{whose}.{site.report.failures.basis}", n=len(models or site.report.models))
-        chart = _histogram(site, bars, title, say("levels.band_title"))
+        n = len(models or site.report.models)
+        title = say(f"levels.{whose}.{site.report.failures.basis}", n=n)
+        chart = _histogram(site, bars, whose, say("levels.band_title"), n)
         return Histogram(title, measured.counts.cell(models), bars, chart)
 
     if 0 < len(measured.leaders) < len(site.report.models):
@@ -79,17 +80,20 @@ def measured_histograms(site: ReportPart) -> list[Histogram]:
     return [histogram("of_all", None)]
 
 
-def _histogram(site: ReportPart, bars: Sequence[Bar], title: str, x_title: str) -> Chart | None:
+def _histogram(
+    site: ReportPart, bars: Sequence[Bar], title_key: str, x_title: str, n_models: int = 0
+) -> Chart | None:
     say, basis = site.messages.text, site.report.failures.basis
     largest = max((max(bar.cell.published, bar.cell.pending) for bar in bars), default=0)
     if not largest:
         return None
     beside = any(bar.cell.pending for bar in bars)
+    title = say(f"levels.{title_key}.{'both' if beside else basis}", n=n_models)
     width, shift = (0.42, 0.22) if beside else (0.8, 0)
     others, red, pending = [], [], []
     for at, (_, name, cell, filters) in enumerate(bars):
         hover = say(f"levels.hover.{basis}", name=name, n=cell.published, solo=cell.red)
-        top = site.phrases.counted(cell) if cell.cases else ""
+        top = "" if cell.unsettled else site.phrases.counted(cell)
         href = routes.failures(**filters, status=site.phrases.listed_status(cell))
         red.append(Point(at - shift, cell.red, hover, href=href))
         others.append(Point(at - shift, cell.published - cell.red, hover, top, href, base=cell.red))
@@ -100,7 +104,7 @@ def _histogram(site: ReportPart, bars: Sequence[Bar], title: str, x_title: str) 
         pending.append(Point(at + shift, cell.pending, hover, top, waiting))
     series = [Series("bars", others, say(f"levels.legend.{basis}"), "grey", width=width)]
     if any(point.y for point in red):
-        series.append(Series("bars", red, say("term.solo_legend"), "solo", width=width))
+        series.append(Series("bars", red, say(f"levels.legend.red.{basis}"), "solo", width=width))
     if beside:
         series.append(Series("bars", pending, say("term.pending_legend"), "grey", hollow=True, width=width))
     y = axis_from_zero(largest, site.messages.number, title, whole=True)

@@ -17,7 +17,7 @@ def slope_chart(site: ReportPart, leniency: Leniency) -> Chart | None:
     ][:_MOST_SLOPES]
     if not scored:
         return None
-    labels = short_names([site.model_name(shift.model) for shift, *_ in scored])
+    labels = short_names([site.model_name(shift.model) for shift, *_ in scored], 30)
     series = []
     for shift, strict, lenient in scored:
         name = site.model_name(shift.model)
@@ -36,5 +36,5 @@ def slope_chart(site: ReportPart, leniency: Leniency) -> Chart | None:
         y,
         series,
         height=240,
-        right_margin=min(150, max(64, 14 + 7 * max(len(line.points[-1].label) for line in series))),
+        right_margin=min(190, max(64, 14 + 7 * max(len(line.points[-1].label) for line in series))),
     )

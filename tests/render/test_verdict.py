@@ -96,6 +96,7 @@ def test_models_with_no_item_in_common_are_not_said_to_be_ranked(built):
 def test_a_tie_is_blamed_on_unfinished_attempts_only_where_a_tied_model_has_some():
     cut_off = verdict_of(grid(a="U " * 10 + "P " * 50, b="P " * 50 + "F " * 10))
     assert says(" ".join(cut_off.evidence()), "verdict.evidence.unfinished")
+    assert cut_off.reason() == wording("verdict.reason.gaps", best=["a"], n=10)
 
     # The others' cut-off attempts, as failures, take the weight from the 14 items that b fails.
     others = dict.fromkeys("cdefg", "U " * 14 + "P " * 6 + "F " * 40 + "P " * 40)
@@ -104,6 +105,11 @@ def test_a_tie_is_blamed_on_unfinished_attempts_only_where_a_tied_model_has_some
     assert moved.headline() == wording("verdict.tie", models=["a", "b"])
     assert not says(" ".join(moved.evidence()), "verdict.evidence.unfinished")
     assert says(" ".join(moved.evidence()), "verdict.evidence.weights")
+
+
+def test_a_tie_names_all_who_are_equally_ahead():
+    verdict = verdict_of(grid(a="P " * 9 + "F", b="P " * 9 + "F", c="P " * 8 + "F F"))
+    assert verdict.reason() == wording("verdict.reason.chance", best=["a", "b"])
 
 
 def test_a_wide_tie_is_counted():

@@ -117,6 +117,7 @@ class Phrases:
     def others(self, failure: Failure) -> str:
         """As in "5 of 5 other models passed"."""
         kind = "none" if not failure.others else "mixed" if failure.others_mixed else "count"
+        kind = "all" if kind == "count" and failure.others_passed == failure.others else kind
         return self._say(
             f"card.others.{kind}",
             n=failure.others,
@@ -145,7 +146,7 @@ class Phrases:
         tags = []
         if solo and failure.solo:
             tags.append(("tag solo" if failure.red else "tag", self._say("card.solo")))
-        if every_kind or failure.kind != "wrong" or failure.lacks:
+        if (every_kind and not (solo and failure.red)) or failure.kind != "wrong" or failure.lacks:
             tags.append(("tag", self.kind(failure)))
         if failure.status != "confirmed":
             tags.append(("tag", self.status(failure)))

@@ -39,8 +39,11 @@ class BoardVerdict:
             return self._say(f"verdict.why.{board.obstacle}")
         reasons = (self._reason_for(rival) for rival in board.contenders if not rival.equal)
         kind = next(reasons, "equal" if board.contenders else "winner")
-        best, second = (self._measure.figure(standing.result.value) for standing in board.ranked[:2])
-        return self._say(f"verdict.reason.{kind}", measure=self._measure.noun, figure=best, other=second)
+        ahead = board.ranked[: 1 + sum(rival.equal for rival in board.contenders)]
+        names, gaps = [self._name(best.model) for best in ahead], sum(best.gaps for best in ahead)
+        figure, other = (self._measure.figure(standing.result.value) for standing in board.ranked[:2])
+        key = f"verdict.reason.{'gaps' if kind == 'unfinished' and gaps else kind}"
+        return self._say(key, measure=self._measure.noun, figure=figure, other=other, best=names, n=gaps)
 
     def evidence(self) -> Iterator[str]:
         """The test that the winner passed, or why the first few contenders cannot be ruled out."""
