@@ -62,7 +62,7 @@
       ]),
       paragraph("p.finding", others.filter(dissent).map((other) => say(`compare.though.${dissent(other)}`, other.fields))),
       figures(parts, table, models),
-      paragraph("p.note", [fields.meaning]),
+      paragraph("p.note", [fields.meaning, say("compare.intervals")]),
       models.map((model) => {
         const own = table.standings[model];
         const unranked = own.whyUnranked && say("compare.about", { model: own.name, text: own.whyUnranked });

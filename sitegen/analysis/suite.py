@@ -147,11 +147,10 @@ class Suite:
         return [replace(row, items=items[row.model], gaps=scored - items[row.model]) for row in rows]
 
     @property
-    def outside_leaders(self) -> list[str]:
-        """Those that lead a benchmark and are not ranked overall. Any model may lead a saturated one."""
-        telling = (benchmark for benchmark in self.benchmarks.values() if not benchmark.saturated)
-        leaders = dict.fromkeys(model for benchmark in telling for model in benchmark.result_leaders)
-        return list(filter(self.gaps, leaders))
+    def outside_leaders(self) -> dict[str, str]:
+        """Models without an overall rank, and a benchmark that each leads. Any may lead a saturated one."""
+        telling = {name: part.result_leaders for name, part in self.benchmarks.items() if not part.saturated}
+        return {model: name for name, leaders in telling.items() for model in leaders if self.gaps(model)}
 
     @property
     def undecided(self) -> list[str]:

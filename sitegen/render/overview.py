@@ -187,7 +187,8 @@ class Overview(SitePart):
 
     def _standing(self, row: Standing) -> str:
         if gaps := list(map(self.benchmark_name, self.suite.gaps(row.model))):
-            key = f"suite.standing.{'many_gaps' if len(gaps) > _NAMED_GAPS else 'unranked'}"
+            ran = self.suite.cells[row.model].keys() & self.suite.gaps(row.model)
+            key = f"suite.standing.{'many_gaps' if gaps[_NAMED_GAPS:] else 'unranked' if ran else 'not_run'}"
             return self.messages.text(key, benchmarks=gaps, n=len(gaps), of=len(self.benchmarks))
         kind = "alone" if self.suite.board.obstacle else self.verdict.place(row)
         return self.verdict.standing(row, f"suite.standing.{kind}")

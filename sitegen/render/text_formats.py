@@ -38,7 +38,8 @@ def columns(text: str) -> int:
 
 
 def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+    whole_words = re.sub(r" [a-z]{1,15}\Z", "", text[:most])
+    return text if len(text) <= most else whole_words[: most - 1].rstrip() + "…"
 
 
 class Terminal:

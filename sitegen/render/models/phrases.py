@@ -7,6 +7,8 @@ from sitegen.analysis.failures.candidates import Failure
 from sitegen.render.markup import joined
 from sitegen.render.report_part import ReportPart
 
+_MANY_UNANSWERED = 0.25  # of its failures
+
 
 def evidence(site: ReportPart, failure: Failure) -> str:
     return site.messages.text(
@@ -33,6 +35,8 @@ def standing(site: ReportPart, model: str, short: bool = False) -> str:
 
 def figures(site: ReportPart, model: str) -> Iterator[str]:
     say, row, measure = site.messages.text, site.standing[model], site.measure
+    if site.phrases.verdict.place(row) == "tie":
+        yield site.phrases.verdict.reason()
     if row.result.value is not None:
         value, low, high = map(measure.figure, (row.result.value, row.result.low, row.result.high))
         yield say(
@@ -66,4 +70,6 @@ def cautions(site: ReportPart, model: str) -> Iterator[str]:
         yield say("model.request_errors", n=count)
     if count := report.cautions.blank_failures.get(model):
         yield say("model.blank_failures", n=count)
+    if (tally := report.tallies[model]).no_answer > _MANY_UNANSWERED * tally.candidates:
+        yield say("model.unanswered", share=tally.no_answer / tally.candidates)
     yield from filter(None, [site.phrases.flat() if row.score is not None else "", site.phrases.unscored()])
