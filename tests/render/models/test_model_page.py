@@ -45,7 +45,7 @@ def test_each_kind_of_standing_is_told_as_it_is(built):
     assert says(page(site, "c", "failures"), "tally.count.candidates", n=23) and says(
         page(site, "c", "failures"), "model.failures.solo.confirmed", n=22
     )
-    assert says(page(site, "c", "failures"), "term.more_rows", n=3)
+    assert says(page(site, "c", "failures"), "model.failures.all", n=23)
     assert says(page(site, "half", "standing"), "board.why_unranked.coverage", coverage="10.0%")
     assert says(page(site, "half", "standing"), "model.result_unranked")
     assert says(page(site, "half"), "card.horizon.none_reproduced")

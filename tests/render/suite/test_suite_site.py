@@ -98,7 +98,7 @@ def test_a_models_page_has_its_card_from_each_benchmark_and_disputes_name_theirs
     page = site / "models/weak/index.html"
     assert says(words_of(page), "suite.standing.ranked", rank=2, n=2) and "sums-prompt-q010" in words_of(page)
     assert page.read_text("utf-8").count('<article class="card') == 1  # elsewhere, all fail what it fails
-    assert says(words_of(site / "models/absent/index.html"), "suite.standing.unranked", benchmarks="held")
+    assert says(words_of(site / "models/absent/index.html"), "suite.standing.not_run", benchmarks="held")
     dispute = unquote(re.search(r'issues/new\?title=%5Bsums[^"]+', page.read_text("utf-8"))[0])
     assert "Benchmark: sums" in dispute and "https://example.org/x/benchmarks/sums/models/weak/" in dispute
 
