@@ -40,6 +40,7 @@ def test_the_page_fits_a_phone_and_is_accessible(sample_site, visit):
 def test_each_kind_of_standing_is_told_as_it_is(built):
     site = built(grid(a="P " * 30, b="P " * 30, c="F/FFF " * 23 + "P " * 7, half="F/PPP P P", cut="U U"))
     assert says(page(site, "a", "standing"), "model.standing.tie", others="b")
+    assert says(page(site, "a", "standing"), "verdict.reason.equal")
     assert says(page(site, "a"), "card.horizon.no_failures")
     assert says(page(site, "c", "standing"), "model.standing.ranked", rank=3, n=3)
     assert says(page(site, "c", "failures"), "tally.count.candidates", n=23) and says(
@@ -148,6 +149,15 @@ def test_a_vendor_is_told_of_the_outages_that_count_against_it(built):
     assert not says(page(site, "b"), "model.request_errors") and not says(
         page(site, "b"), "model.blank_failures"
     )
+
+
+def test_many_failures_without_an_answer_are_told_beside_the_rank(built):
+    table = grid(a="F F F F", b="F F F F", c="P P P P").with_columns(
+        response=pl.lit("Let me see."), answer=pl.Series([None, None, "7", "7"] + ["7"] * 4 + ["5"] * 4)
+    )
+    site = built(table)
+    assert says(page(site, "a", "standing"), "model.unanswered", share="50%")
+    assert not says(page(site, "b", "standing"), "model.unanswered")
 
 
 def test_one_caveat_shows_and_the_others_fold(built, visit):

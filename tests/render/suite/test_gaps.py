@@ -55,6 +55,11 @@ def test_the_grid_sorts_all_its_rows_and_never_puts_an_estimate_first_overall(si
     assert names(page, GRID)[0] == "m12"
 
 
+def test_the_verdict_names_an_estimate_that_rivals_the_leader_and_the_benchmark_that_it_leads(site):
+    assert says(words_of(site / "index.html", "verdict"), "suite.estimate.rival", model="gapbest")
+    assert re.search(r"gapbest \( ?(middle|hard) ?\)", words_of(site / "index.html", "leaderboard"))
+
+
 def test_a_phone_shows_the_whole_overall_column(site, visit):
     page = visit(site, width=PHONE).open()
     box = page.locator(".benchmark-grid th.total").bounding_box()
