@@ -34,7 +34,7 @@ def test_a_vendors_name_gives_all_its_models_in_the_sites_language(built):
     settings = 'language = "zh"\n[models.one]\nvendor = "通义"\n[models.two]\nvendor = "通义"'
     site = built(grid(one="P F/FFF", two="F/FFF P", three="P P"), settings)
     printed = sitegen("card", "通义", "--from", site).stdout
-    assert printed.count("它最简单的失败") == 2 and "three ·" not in printed
+    assert printed.count("它最简单的错题") == 2 and "three ·" not in printed
 
 
 MODELS = [

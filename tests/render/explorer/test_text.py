@@ -103,7 +103,7 @@ def test_a_chinese_report_is_searched_in_chinese(tmp_path, visit):
     assert listed(search(page, "春眠")) == [("甲", "q000")]
     assert page.locator(".unfailed a").all_text_contents() == ["q002"]
     assert listed(search(page, "abc有几个")) == listed(search(page, "乙觉得")) == [("乙", "q001")]
-    assert search(page, "秋风").inner_text("#count") == "没有符合条件的失败。"
+    assert search(page, "秋风").inner_text("#count") == "没有符合条件的错题。"
 
 
 def test_each_response_is_shown_with_its_own_attempt_prompt_and_key(tmp_path, visit):
