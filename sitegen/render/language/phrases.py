@@ -152,7 +152,8 @@ class Phrases:
             tags.append(("tag", self.status(failure)))
         if failure.upheld:
             tags.append(("tag", self._say("errata.checked_tag")))
-        return [*tags, ("", self.others(failure)), ("", self.replays(failure))]
+        replays = [("", self.replays(failure))] if failure.replays or self._report.tally.replayed else []
+        return [*tags, ("", self.others(failure)), *replays]
 
     def doubts(self, failure: Failure) -> Iterator[str]:
         """A sentence for each reason not to take the failure at face value."""
