@@ -95,4 +95,4 @@ def test_the_page_and_every_card_give_it(tmp_path):
     for text in [(folder / "index.html").read_text(), (folder / "card.md").read_text(), *printed]:
         assert all(sentence in " ".join(text.split()) for sentence in said)
     family = (tmp_path / "site/families" / spot["family"] / "index.html").read_text()
-    assert wording("family.cause.grading", model="m0") in family
+    assert wording("blind.cause.grading") in family
