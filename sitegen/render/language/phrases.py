@@ -19,6 +19,7 @@ from sitegen.config.measure import Measure
 from sitegen.render.language.catalogue import Messages
 from sitegen.render.language.measure import MeasureWords
 from sitegen.render.language.verdict import Verdict, gaps_remark
+from sitegen.render.markup import joined
 
 Namer = Callable[[str], str]
 Linker = Callable[[str, dict[str, object]], str]  # words as a link to the explorer with these filters
@@ -240,6 +241,13 @@ class Phrases:
         """As in "failed 94 of 100 items, where a model of its strength would fail 9"."""
         key = "blind.count" if round(spot.expected) else "blind.count_rare"
         return self._say(key, failed=round(spot.failures), n=spot.items, expected=round(spot.expected))
+
+    def blind_spot_in_family(self, spot: BlindSpot) -> str:
+        """The same as a sentence that names the family, and then any likely cause."""
+        found = self._say(
+            "blind.in_family", family=self._family_name(spot.family), count=self.blind_spot(spot)
+        )
+        return joined([found, self._say(f"blind.cause.{spot.cause}")]) if spot.cause else found
 
     def counted(self, cell: Cell) -> str:
         """The failures that a cell counts, or why it has no count: too few reruns must never read as zero."""

@@ -38,7 +38,7 @@ def card_json(site: ReportPart, cards: Cards, model: str) -> dict[str, Any]:
             "standing": joined(standing),
             "failures": joined(site.phrases.tally(tally)),
             "card": joined(site.phrases.card(model)) or None,
-            "blind_spots": [phrases.blind_spot(site, spot) for spot in spots],
+            "blind_spots": list(map(site.phrases.blind_spot_in_family, spots)),
             "set_aside": site.phrases.set_aside(model) or None,
         },
         "card": _failure(site, shown) | figures if shown and figures else None,

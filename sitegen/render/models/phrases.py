@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from sitegen.analysis.failures.blind_spots import BlindSpot
 from sitegen.analysis.failures.candidates import Failure
 from sitegen.render.markup import joined
 from sitegen.render.report_part import ReportPart
@@ -18,12 +17,6 @@ def evidence(site: ReportPart, failure: Failure) -> str:
 
 def doubt(site: ReportPart, failure: Failure) -> str | None:
     return joined(site.phrases.doubts(failure)) or None
-
-
-def blind_spot(site: ReportPart, spot: BlindSpot) -> str:
-    say = site.messages.text
-    found = say("blind.in_family", family=site.family_name(spot.family), count=site.phrases.blind_spot(spot))
-    return joined([found, say(f"blind.cause.{spot.cause}")]) if spot.cause else found
 
 
 def standing(site: ReportPart, model: str, short: bool = False) -> str:
