@@ -193,7 +193,8 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
     config, models = results.config, results.models
     fix = "Lower resamples in sitegen.toml."
     limits.refuse_past(limits.MAX_MODEL_DRAWS, len(models) * config.resamples, "scores to resample", fix)
-    strict, lenient = count_outcomes(results, lenient_verdict(results, summary))
+    passed_leniently = lenient_verdict(results, summary)
+    strict, lenient = count_outcomes(results, passed_leniently)
     outcomes = strict.published
 
     builder = BoardBuilder(results, strict)
@@ -207,9 +208,11 @@ def make_report(results: Results, summary: TextSummary, progress: Progress = sil
     board = boards.strict[config.rank_by]
 
     leniency = None
-    if forgiving := boards.lenient:
+    if passed_leniently is not None and (forgiving := boards.lenient):
         exacting = boards.strict[forgiving.measure]
-        leniency = compare_gradings(results, summary, exacting, forgiving, failures, families)
+        leniency = compare_gradings(
+            results, summary, passed_leniently, exacting, forgiving, failures, families
+        )
     return Report(
         config=config,
         models=models,

@@ -11,7 +11,7 @@ from sitegen.render.board import MOST_MODELS, report_boards
 from sitegen.render.cards import Cards
 from sitegen.render.citation import cite
 from sitegen.render.levels import level_charts, level_rows, measured_histograms
-from sitegen.render.matrix import arrange_matrix
+from sitegen.render.matrix import Matrix
 from sitegen.render.report_part import ReportPart
 from sitegen.render.sections import Section
 from sitegen.render.slope_chart import slope_chart
@@ -28,7 +28,7 @@ _MOST_CARDS = 40
 _ENDING = 40  # characters of a response that stand for its answer
 
 
-def front_page(site: ReportPart, cards: Cards, sections: list[Section]) -> Iterator[SiteFile]:
+def front_page(site: ReportPart, cards: Cards, sections: list[Section], matrix: Matrix) -> Iterator[SiteFile]:
     report = site.report
     rows = level_rows(report.levels) if report.levels else []
     charts, histograms = level_charts(site, rows), measured_histograms(site)
@@ -44,7 +44,7 @@ def front_page(site: ReportPart, cards: Cards, sections: list[Section]) -> Itera
         card_models=report.board.order[:_MOST_CARDS],
         boards=report_boards(site, MOST_MODELS),
         missing=missing,
-        matrix=None if "matrix" in missing else arrange_matrix(site),
+        matrix=None if "matrix" in missing else matrix,
         level_rows=rows,
         level_charts=charts,
         histograms=histograms,

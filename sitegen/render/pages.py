@@ -11,6 +11,7 @@ from sitegen.render.cards import Cards, read_cards
 from sitegen.render.downloads import data_files
 from sitegen.render.families import family_files
 from sitegen.render.language.catalogue import Messages
+from sitegen.render.matrix import arrange_matrix
 from sitegen.render.models.files import card_files
 from sitegen.render.overview import Overview
 from sitegen.render.report_part import ReportPart
@@ -37,10 +38,10 @@ class Pages(NamedTuple):
 def report_pages(
     site: ReportPart, cards: Cards, scratch: Path, notify: Callable[[Notice], None]
 ) -> list[Pages]:
-    sections = open_sections(site)
+    sections, matrix = open_sections(site), arrange_matrix(site)
     explorer, compare, models = write_text_files(site, cards, sections, scratch)
     return [
-        Pages(front.front_page(site, cards, sections), "report", routes.FRONT),
+        Pages(front.front_page(site, cards, sections, matrix), "report", routes.FRONT),
         Pages(front.models_page(site), "models", routes.MODELS),
         Pages(front.health_page(site)),
         Pages(section_pages(site, sections)),
@@ -52,7 +53,7 @@ def report_pages(
         Pages(compare, "compare", routes.COMPARE),
         Pages(models),
         Pages(front.method_page(site), "method", routes.METHOD),
-        Pages(data_files(site, scratch), "data", routes.DATA),
+        Pages(data_files(site, matrix, scratch), "data", routes.DATA),
     ]
 
 

@@ -6,6 +6,7 @@ import pytest
 import sitegen as api
 from sitegen.render import pages
 from sitegen.render.front import front_page
+from sitegen.render.matrix import arrange_matrix
 from sitegen.render.pages import Pages
 from sitegen.render.sections import open_sections
 from tests.support.browser import DESK, PHONE, axe_findings, sideways_scroll
@@ -25,7 +26,9 @@ def crowded_page(tmp_path_factory):
     sites = {}
 
     def front_only(site, cards, *_):
-        return [Pages(front_page(site, cards, open_sections(site)), "report", "index.html")]
+        return [
+            Pages(front_page(site, cards, open_sections(site), arrange_matrix(site)), "report", "index.html")
+        ]
 
     def build(shape):
         if shape not in sites:

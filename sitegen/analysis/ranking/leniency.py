@@ -69,6 +69,7 @@ def lenient_verdict(results: Results, summary: TextSummary) -> pl.Expr | None:
 def compare_gradings(
     results: Results,
     summary: TextSummary,
+    passed_leniently: pl.Expr,
     strict: Leaderboard,
     lenient: Leaderboard,
     failures: Failures,
@@ -76,8 +77,7 @@ def compare_gradings(
 ) -> Leniency:
     automatic = not results.has_lenient
     graded = (pl.col("phase") == MAIN) & pl.col("finished")
-    passed, passed_leniently = pl.col("passed"), lenient_verdict(results, summary)
-    assert passed_leniently is not None
+    passed = pl.col("passed")
     flags = results.verdicts.select(
         "model",
         failures=graded & ~passed,

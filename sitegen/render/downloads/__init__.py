@@ -10,15 +10,16 @@ from sitegen.analysis.tables import MOST_PAIRED
 from sitegen.render.downloads import verdicts
 from sitegen.render.exports import export_files
 from sitegen.render.markup import compact_json
+from sitegen.render.matrix import Matrix
 from sitegen.render.report_part import ReportPart
 from sitegen.render.site_part import SitePart
 from sitegen.render.spreadsheet import csv_bytes
 from sitegen.support.site_file import SiteFile
 
 
-def data_files(site: ReportPart, scratch: Path) -> Iterator[SiteFile]:
+def data_files(site: ReportPart, matrix: Matrix, scratch: Path) -> Iterator[SiteFile]:
     report_json = SiteFile(routes.REPORT_JSON, compact_json(site.report.to_dict()).encode())
-    files = [report_json, *verdicts.verdict_files(site.report, scratch), *export_files(site)]
+    files = [report_json, *verdicts.verdict_files(site.report, scratch), *export_files(site, matrix)]
     rows = {Path(routes.VERDICTS).name: site.report.verdicts.height}
     yield from with_data_page(site, "data.html", files, site.report.tables(), rows)
 

@@ -12,7 +12,7 @@ from sitegen.render.exports import report_tables
 from sitegen.render.exports.latex import latex
 from sitegen.render.exports.table import Table, board_table, markdown
 from sitegen.render.markup import compact_json, joined
-from sitegen.render.matrix import arrange_matrix
+from sitegen.render.matrix import Matrix
 from sitegen.render.pictures.leaderboard import figure_scene
 from sitegen.render.pictures.png import png
 from sitegen.render.pictures.svg import svg, svg_strips
@@ -26,13 +26,12 @@ MOST_PICTURED = 100  # models in the PNG, whose memory grows with them
 _RECORD = re.compile(r'(?:"[^"]*"|[^"\r])*\r\n')  # of a CSV file, whose quoted cells may hold line ends
 
 
-def export_files(site: ReportPart) -> Iterator[SiteFile]:
+def export_files(site: ReportPart, matrix: Matrix) -> Iterator[SiteFile]:
     views = [
         (view, report_tables.board_caption(site, view), site.report.board_frame(view.measure.key))
         for view in report_boards(site, MOST_MODELS)
     ]
     yield from board_files(site, report_boards(site)[0], views)
-    matrix = arrange_matrix(site)
     for view in matrix.views:
         yield from table_files(view, report_tables.matrix(site, matrix, view))
     if site.report.leniency:
